@@ -1,0 +1,3 @@
+from shim.main import main
+
+main()

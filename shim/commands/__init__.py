@@ -1,0 +1,35 @@
+"""The shim's own commands. Each is a module here, named for it, that defines `App`."""
+
+import importlib
+import os
+import sys
+
+from shim import __version__
+from shim.errors import ShimError, UsageError
+from shim.invocation import Invocation
+from shim.settings import Settings
+
+
+def run(invocation: Invocation, settings: Settings) -> int:
+    name, *arguments = invocation.arguments
+    try:
+        if name == "--version":
+            print(f"oi-shim {__version__}")
+            status = 0
+        elif name in ("--help", "-h"):
+            from shim.commands import usage
+
+            print(usage.text())
+            status = 0
+        else:
+            app = importlib.import_module(f"shim.commands.{name.replace('-', '_')}").App
+            status = app.start(name, arguments, settings)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The reader has gone: `| head`.
+        return 1
+    return status
+
+
+def status_of(error: ShimError) -> int:
+    return 2 if isinstance(error, UsageError) else 1

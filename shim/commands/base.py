@@ -1,0 +1,50 @@
+"""What the shim's own commands share: settings, and wrong usage reported like any other error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+from plumbum import cli
+from plumbum.cli.application import ShowHelp
+from plumbum.cli.switches import SwitchError
+
+from shim.errors import UsageError
+from shim.settings import Settings
+
+
+class Command(cli.Application):
+    """A command, or a group of them. `main` returns the exit status or raises a `ShimError`."""
+
+    CALL_MAIN_IF_NESTED_COMMAND = False
+    settings: ClassVar[Settings]
+
+    @classmethod
+    def start(cls, name: str, arguments: list[str], settings: Settings) -> int:
+        Command.settings = settings
+        return cls.run([f"oi-shim {name}", *arguments], exit=False)[1]
+
+    def main(self, *words: str) -> int:
+        """Reached only in a group, when no word names one of its commands."""
+        problem = f'has no command "{words[0]}"' if words else "needs a command"
+        raise UsageError(f"{self.PROGNAME} {problem}. Choose from {', '.join(self._subcommands)}.")
+
+    # plumbum reports wrong usage on stdout, where a script would take it for the answer.
+    def _parse_args(self, *args: Any) -> Any:
+        with self._usage_errors():
+            return super()._parse_args(*args)
+
+    def _validate_args(self, *args: Any) -> Any:
+        with self._usage_errors():
+            return super()._validate_args(*args)
+
+    @contextmanager
+    def _usage_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ShowHelp:
+            raise
+        except SwitchError as error:
+            raise UsageError(f"{error}\nSee `{self.PROGNAME} --help`.") from None
+
+
+Command.unbind_switches("-v", "--version", "--help-all", "--completions")

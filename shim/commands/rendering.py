@@ -1,0 +1,35 @@
+"""Reports on stdout, for people and for programs."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from shim.console import printable
+from shim.findings import Finding
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    print(json.dumps({"schema": 1, **fields}, indent=2, default=str))
+
+
+def print_lines(text: str) -> None:
+    print("\n".join(printable(line) for line in text.split("\n")))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 1000).print(table)  # A pipe gets one row a line.
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        print_lines(f"{finding.severity} [{finding.id}]: {finding}".replace("\n", "\n  "))

@@ -1,0 +1,29 @@
+"""The failures that the shim expects. `main` turns each into a message and an exit status."""
+
+
+class ShimError(Exception):
+    """The message says what is wrong, where, and what to do next."""
+
+    status = 125
+
+
+class UsageError(ShimError):
+    """An option, a variable or an argument makes no sense."""
+
+
+class CannotRun(ShimError):
+    """There is an installer, but this host cannot execute it."""
+
+    status = 126
+
+
+class NotFound(ShimError):
+    """There is no installer to run."""
+
+    status = 127
+
+
+def describe(error: OSError) -> str:
+    """An operating system error as `PATH: cause`, without the errno."""
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}" if error.filename else cause

@@ -1,0 +1,1 @@
+"""ELF and Mach-O headers: which machine a program is for, and what it asks of it."""

@@ -1,0 +1,61 @@
+"""What a program's headers say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from shim.platforms import Platform
+
+Read = Callable[[int, int], bytes]  # (offset, size): fewer bytes only at the end of the file.
+
+
+class Damaged(Exception):
+    """The file starts as a program and then contradicts itself."""
+
+
+@dataclass(frozen=True)
+class Program:
+    platform: Platform
+    loader: str | None = None
+    libraries: tuple[str, ...] = ()
+    search_path: tuple[str, ...] = ()  # Its own RPATH or RUNPATH.
+    glibc: tuple[int, ...] = ()  # The newest symbol version that it needs.
+    signed: bool = False  # Mach-O only.
+
+
+@dataclass(frozen=True)
+class Segment:
+    address: int
+    offset: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Image:
+    """A program, and where its memory lies in the file. A fat Mach-O holds several."""
+
+    program: Program
+    segments: tuple[Segment, ...]
+    byte_order: str = "<"
+    relocations: range = range(0)  # Where an ELF file keeps its RELA table.
+
+    def offset_of(self, address: int) -> int | None:
+        for segment in self.segments:
+            if 0 <= address - segment.address < segment.size:
+                return segment.offset + address - segment.address
+        return None
+
+    def address_of(self, offset: int) -> int | None:
+        for segment in self.segments:
+            if 0 <= offset - segment.offset < segment.size:
+                return segment.address + offset - segment.offset
+        return None
+
+
+def exactly(read: Read, offset: int, size: int) -> bytes:
+    """Bytes that a header points at."""
+    if size > 1 << 20 or offset >= 1 << 62:
+        raise Damaged("its headers are corrupt")
+    data = read(offset, size)
+    if len(data) < size:
+        raise Damaged("it is cut short")
+    return data

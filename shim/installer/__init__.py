@@ -1,0 +1,1 @@
+"""What an installer binary is and holds. Everything here reads it; nothing runs it."""

@@ -1,0 +1,133 @@
+"""What the command line asks for. It is scanned by hand: the installer's share must survive untouched."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from shim.errors import UsageError
+from shim.settings import OPTIONS, suggestion
+
+INSTALLER_NAME = "openshift-install"
+OWN_COMMANDS = ("doctor", "releases", "config", "secret", "providers", "shell-init")
+AS_INSTALLER = "--shim-as-installer"  # What a shell function says, since it cannot set argv[0].
+
+_CONSUMING = (
+    "create manifests",
+    "create ignition-configs",
+    "create single-node-ignition-config",
+    "create cluster",
+    "agent create image",
+    "agent create pxe-files",
+    "agent create config-image",
+    "agent create cluster-manifests",
+    "agent create unconfigured-ignition",
+    "image-based create config-image",
+)
+
+
+class Invocation(NamedTuple):
+    arguments: tuple[str, ...]  # For the installer, or for the shim's own command.
+    options: dict[str, str]  # The shim's, by name.
+    own: bool = False
+    as_installer: bool = False
+    command: str = ""  # Such as "create cluster". Empty when the installer will only print help or usage.
+    directory_at: int | None = None  # Which argument holds the value of the `--dir` that counts.
+    directory: Path = Path()
+
+    @property
+    def consumes_config(self) -> bool:
+        return self.command in _CONSUMING
+
+    @property
+    def provisions(self) -> bool:
+        """Whether the installer will start Terraform or Cluster API."""
+        return self.command in ("create cluster", "destroy bootstrap")
+
+    @property
+    def writes_assets(self) -> bool:
+        return self.command.startswith(("create ", "destroy ", "agent create ", "image-based create "))
+
+    def with_directory(self, directory: Path) -> tuple[str, ...]:
+        """The installer's arguments, naming another asset directory."""
+        at = self.directory_at
+        if at is None:
+            return (f"--dir={directory}", *self.arguments)
+        joined = self.arguments[at].startswith("--dir=") and self.arguments[at - 1 : at] != ("--dir",)
+        value = f"--dir={directory}" if joined else str(directory)
+        return (*self.arguments[:at], value, *self.arguments[at + 1 :])
+
+
+def parse(argv: Sequence[str]) -> Invocation:
+    as_installer = os.path.basename(argv[0]) == INSTALLER_NAME
+    forced = own = False
+    arguments: list[str] = []
+    options: dict[str, str] = {}
+    problem = None
+    pending = list(reversed(argv[1:]))
+    while pending:
+        word = pending.pop()
+        if word == AS_INSTALLER:
+            as_installer = True
+        elif word.startswith("--shim-"):
+            problem = _take_option(word, pending, options) or problem
+        elif word.startswith("+") and len(word) > 1 and (own or not (arguments or forced)):
+            options["installer"] = word[1:]
+        elif word == "--" and not (arguments or forced or as_installer):
+            forced = True
+        elif word == "--":
+            arguments += [word, *reversed(pending)]
+            break
+        else:
+            if not (arguments or forced or as_installer):
+                own = word in (*OWN_COMMANDS, "--help", "-h", "--version")
+            arguments.append(word)
+    if problem:
+        error = UsageError(problem)
+        error.status = 2 if own else error.status
+        raise error
+    if own:
+        return Invocation(tuple(arguments), options, own=True)
+    return _for_installer(tuple(arguments), options, as_installer)
+
+
+def _take_option(word: str, pending: list[str], options: dict[str, str]) -> str | None:
+    """Move one shim option into `options`, or say what is wrong with it."""
+    name, equals, value = word.removeprefix("--shim-").partition("=")
+    if name not in OPTIONS:
+        return f"--shim-{name} is not an option. {suggestion(name, list(OPTIONS), '--shim-')}"
+    if equals:
+        options[name] = value
+    elif OPTIONS[name][0] is None:
+        options[name] = "true"
+    elif pending and not pending[-1].startswith("--"):
+        options[name] = pending.pop()
+    else:
+        return f"--shim-{name} needs a value"
+    return None
+
+
+def _for_installer(arguments: tuple[str, ...], options: dict[str, str], as_installer: bool) -> Invocation:
+    """Read the arguments as cobra will."""
+    words: list[str] = []
+    directory_at, directory = None, "."
+    acts = True
+    remaining = iter(enumerate(arguments))
+    for at, word in remaining:
+        if word == "--":
+            break
+        if word in ("--dir", "--log-level"):
+            value = next(remaining, None)
+            if value is None:
+                acts = False  # The installer names the missing value itself.
+            elif word == "--dir":
+                directory_at, directory = value
+        elif word.startswith("--dir="):
+            directory_at, directory = at, word.removeprefix("--dir=")
+        elif word in ("--help", "-h", "--help=true"):
+            acts = False
+        elif word and not word.startswith("-"):
+            words.append(word)
+    depth = 3 if words[:1] in (["agent"], ["image-based"]) else 2
+    command = " ".join(words[:depth]) if acts else ""
+    return Invocation(arguments, options, False, as_installer, command, directory_at, Path(directory))

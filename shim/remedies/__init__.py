@@ -1,0 +1,1 @@
+"""The plan for a command, and one module per remedy."""

@@ -1,0 +1,54 @@
+"""Every test gets a home of its own, offline, with none of the developer's settings."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.support.tools import SHIM
+
+_PREFIXES = ("OI_SHIM_", "OPENSHIFT_", "TF_", "TEST_ASSET_", "KUBEBUILDER_", "XDG_", "DBUS_", "STANDIN_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """OI_SHIM_HOME, not yet made. A test that serves releases on loopback unsets OI_SHIM_OFFLINE."""
+    root = tmp_path_factory.mktemp("user")
+    for name in list(os.environ):
+        if name.startswith(_PREFIXES) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    (root / "tmp").mkdir()
+    monkeypatch.setenv("HOME", str(root))
+    monkeypatch.setenv("TMPDIR", str(root / "tmp"))
+    monkeypatch.setenv("OI_SHIM_HOME", str(root / "shim"))
+    monkeypatch.setenv("OI_SHIM_OFFLINE", "1")
+    monkeypatch.setenv("CHECKPOINT_DISABLE", "1")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    return root / "shim"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run a program in `tmp_path`. `env` adds to the environment; a value of None removes a variable."""
+
+    def run(*argv, env=None, cwd=tmp_path, **options):
+        merged = {name: str(value) for name, value in (os.environ | (env or {})).items() if value is not None}
+        options = {"text": True, "timeout": 200} | options
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        return subprocess.run(argv, env=merged, cwd=cwd, capture_output=True, **options)
+
+    return run
+
+
+@pytest.fixture
+def shim(run):
+    """Run `oi-shim` as a user does, holding it to the rule that no failure is an unexpected one."""
+
+    def shim(*arguments, **options):
+        result = run(SHIM, *arguments, **options)
+        said = os.fsdecode(result.stderr)
+        assert "Traceback" not in said and "a fault in oi-shim" not in said, said
+        return result
+
+    return shim

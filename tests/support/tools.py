@@ -1,0 +1,90 @@
+"""The real programs that the tests use, installed from conda-forge into `.tools/` on first use.
+
+`python -m tests.support.tools` installs them all.
+"""
+
+import asyncio
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TOOLS = ROOT / ".tools"
+SHIM = Path(sys.executable).parent / "oi-shim"
+
+CONDA = {
+    "go": ["go-nocgo 1.26.*"],
+    "go-1.17": ["go-nocgo 1.17.*"],
+    "terraform-0.11": ["terraform ==0.11.14"],
+    "terraform-0.12": ["terraform ==0.12.31"],
+    "terraform-0.13": ["terraform ==0.13.7"],
+    "terraform-1.3": ["terraform ==1.3.9"],
+    "terraform": ["terraform >=1.15"],
+    "opentofu": ["opentofu >=1.11"],
+    "provider": ["terraform-provider-local ==1.4.0"],  # Speaks the protocols of all those Terraforms.
+    "oc": ["openshift-cli"],
+    "gnupg": ["gnupg"],
+    "shells": ["zsh", "fish"],
+    "ruby": ["ruby"],
+    "actionlint": ["actionlint"],
+}
+# What conda-forge lacks: a program, and the Debian package that has it.
+DEBIAN = {"dbus-run-session": "dbus", "gnome-keyring-daemon": "gnome-keyring", "cc": "gcc", "git": "git"}
+
+
+def tool(environment, program):
+    """The path of a program in one of the environments above."""
+    path = prefix(environment) / "bin" / program
+    assert path.exists(), f"{environment} has no {program}"
+    return path
+
+
+def prefix(environment):
+    target = TOOLS / environment
+    ready, specs = TOOLS / f"{environment}.ready", repr(CONDA[environment])
+    with locked(environment):
+        if not (ready.exists() and ready.read_text() == specs):
+            print(f"installing {environment}", file=sys.stderr)
+            # In a process of its own: py-rattler's threads do not mix with tests that fork.
+            subprocess.run([sys.executable, "-m", "tests.support.tools", environment], cwd=ROOT, check=True)
+            ready.write_text(specs)
+    return target
+
+
+@contextmanager
+def locked(name):
+    TOOLS.mkdir(exist_ok=True)
+    with open(TOOLS / f"{name}.lock", "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+async def _install(environment):
+    from rattler import Gateway, VirtualPackage, install, solve
+
+    cache = TOOLS / "downloads"
+    gateway = Gateway(cache_dir=cache / "index")
+    host = VirtualPackage.detect()
+    records = await solve(["conda-forge"], CONDA[environment], gateway=gateway, virtual_packages=host)
+    await install(records, TOOLS / environment, cache_dir=cache / "packages", show_progress=False)
+
+
+def _install_debian():
+    missing = sorted({package for program, package in DEBIAN.items() if not shutil.which(program)})
+    if missing and sys.platform == "linux":
+        apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        subprocess.run([*apt, "update"], check=True)
+        subprocess.run([*apt, "install", "--no-install-recommends", *missing], check=True)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        asyncio.run(_install(sys.argv[1]))
+        os._exit(0)  # py-rattler's threads can crash an interpreter that is shutting down.
+    for name in CONDA:
+        prefix(name)
+    _install_debian()
