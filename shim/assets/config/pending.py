@@ -1,0 +1,12 @@
+"""Whether a run left files staged in an asset directory. Every installer command asks, so this is light."""
+
+import os
+from pathlib import Path
+
+from shim.settings import Settings
+
+ASIDE = ".oi-shim-staged"  # In the asset directory, for as long as any of the user's files is replaced.
+
+
+def pending(directory: Path, settings: Settings) -> bool:
+    return os.path.lexists(directory / ASIDE)
