@@ -17,6 +17,10 @@ OPTIONS: dict[str, tuple[str | None, str]] = {
     "allow-unsigned": ("SOURCES", "Sources whose sums alone are enough: nightly, okd, mirror"),
     "payload-arch": ("ARCH", "The cluster's architecture, or multi, when fetching"),
     "mirror": ("URL", "The base URL of a mirror (https, http or file)"),
+    "release-controller": ("URL", "The release controller for nightly and CI builds; may hold {arch}"),
+    "okd-downloads": ("URL", "Where OKD's releases are, a directory for each"),
+    "okd-index": ("URL", "The list of OKD's releases, in the form of GitHub's API"),
+    "keys-url": ("URL", "Where Red Hat publishes its signing keys"),
     "trusted-keys": ("FILE", "OpenPGP public keys trusted beside Red Hat's"),
     "no-backups": (None, "Keep no copy of a consumed config"),
     "offline": (None, "Never use the network"),
@@ -43,6 +47,10 @@ class Settings(NamedTuple):
     allow_unsigned: tuple[str, ...] = ()
     payload_arch: str | None = None
     mirror: str | None = None
+    release_controller: str | None = None
+    okd_downloads: str | None = None
+    okd_index: str | None = None
+    keys_url: str | None = None
     trusted_keys: str | None = None
     no_backups: bool = False
     offline: bool = False

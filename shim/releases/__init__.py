@@ -1,0 +1,1 @@
+"""Getting installers and keeping them: versions, sources, download, verification and the store."""

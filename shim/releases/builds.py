@@ -1,0 +1,64 @@
+"""One version has many builds: for each host, cluster architecture and flavour."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from shim.platforms import ARCH_ALIASES, Platform
+from shim.releases.versions import Version, payload_of
+
+# Flavour: the program's name, in an archive and to `oc adm release extract --command`.
+COMMANDS = {
+    "standard": "openshift-install",
+    "fips": "openshift-install-fips",
+    "baremetal": "openshift-baremetal-install",
+}
+_FIPS_REPLACED_BAREMETAL = (4, 16)
+_FIRST_FOR_APPLE_SILICON = (4, 10)
+
+
+class Build(NamedTuple):
+    host: Platform
+    payload: str | None = None  # None: anything stored serves, and amd64 is fetched.
+    flavour: str = "standard"
+
+    def __str__(self) -> str:
+        details = [f"{self.payload} payload"] if self.payload else []
+        details += [self.flavour] if self.flavour != "standard" else []
+        return f"{self.host} ({', '.join(details)})" if details else str(self.host)
+
+    def of(self, version: Version) -> "Build":
+        """What asking for this build means in that version."""
+        host, payload, flavour = self
+        if version.nightly and version.stream:
+            payload = payload_of(version.stream)
+        if version.numbered:
+            if flavour == ("baremetal" if version.minor >= _FIPS_REPLACED_BAREMETAL else "fips"):
+                flavour = "standard"
+            if host == ("darwin", "arm64") and version.minor < _FIRST_FOR_APPLE_SILICON:
+                host = Platform("darwin", "amd64")
+        return Build(host, payload and ARCH_ALIASES.get(payload, payload), flavour)
+
+
+class Release(NamedTuple):
+    """An installer on disk."""
+
+    path: Path
+    version: Version
+    image: str | None
+    build: Build
+    digest: str  # SHA-256 of the file, in hex.
+    origin: str = "import"  # Or mirror, okd, nightly, registry.
+    pulled_as: tuple[str, ...] = ()  # The pull specs that it was extracted from.
+
+    def serves(self, wanted: Build) -> bool:
+        host, payload, flavour = wanted.of(self.version)
+        return (
+            self.build.host in (host, wanted.host)
+            and self.build.flavour == flavour
+            and (payload is None or self.build.payload in (payload, None))
+        )
+
+
+def same_image(one: str | None, other: str) -> bool:
+    """Whether two pull specs name the same content, in whichever registry."""
+    return one is not None and one.rpartition("@")[2] == other.rpartition("@")[2]
