@@ -3,7 +3,6 @@
 import os
 import re
 import struct
-from dataclasses import replace
 
 from shim.executables.program import Damaged, Image, Program, Read, Segment, exactly
 from shim.platforms import Platform
@@ -56,6 +55,12 @@ def parse(read: Read, size: int, *, linkage: bool) -> Image:
     return _with_linkage(image, read, size, exactly(read, *dynamic)) if linkage and dynamic else image
 
 
+def bare_header(arch: str) -> bytes:
+    """The header of a program for `arch` that has nothing in it to run."""
+    machine, order = next(key for key, name in MACHINES.items() if name == arch)
+    return struct.pack(order + "4sBBB9xHHI40x", MAGIC, 2, 1 if order == "<" else 2, 1, 2, machine, 1)
+
+
 def _with_linkage(image: Image, read: Read, size: int, dynamic: bytes) -> Image:
     entries: list[tuple[int, int]] = []
     for tag, value in struct.iter_unpack(image.byte_order + "QQ", dynamic[: 16 * _MOST_ENTRIES]):
@@ -75,14 +80,13 @@ def _with_linkage(image: Image, read: Read, size: int, dynamic: bytes) -> Image:
     text = {at: _text(read, strings + at, size) for at in sorted({*named, *versions})}
     glibcs = (re.fullmatch(r"GLIBC_([0-9]+(?:\.[0-9]+)+)", text[at]) for at in versions)
     paths = (text[value] for tag, value in entries if tag in (_DT_RPATH, _DT_RUNPATH))
-    program = replace(
-        image.program,
+    program = image.program._replace(
         libraries=tuple(text[value] for tag, value in entries if tag == _DT_NEEDED),
         search_path=tuple(entry for path in paths for entry in path.split(":")),
         glibc=max((tuple(map(int, match[1].split("."))) for match in glibcs if match), default=()),
     )
     table = range(rela, min(size, rela + values.get(_DT_RELASZ, 0))) if rela is not None else range(0)
-    return replace(image, program=program, relocations=table)
+    return image._replace(program=program, relocations=table)
 
 
 def _version_names(read: Read, order: str, offset: int) -> list[int]:

@@ -1,7 +1,7 @@
 """What a program's headers say."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from shim.platforms import Platform
 
@@ -12,8 +12,7 @@ class Damaged(Exception):
     """The file starts as a program and then contradicts itself."""
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(NamedTuple):
     platform: Platform
     loader: str | None = None
     libraries: tuple[str, ...] = ()
@@ -22,21 +21,25 @@ class Program:
     signed: bool = False  # Mach-O only.
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(NamedTuple):
     address: int
     offset: int
     size: int
 
 
-@dataclass(frozen=True)
-class Image:
+class Image(NamedTuple):
     """A program, and where its memory lies in the file. A fat Mach-O holds several."""
 
     program: Program
     segments: tuple[Segment, ...]
     byte_order: str = "<"
     relocations: range = range(0)  # Where an ELF file keeps its RELA table.
+
+    @property
+    def extent(self) -> range:
+        """The part of the file that is loaded: not symbols, debugging data or a signature."""
+        start = min((segment.offset for segment in self.segments), default=0)
+        return range(start, max((segment.offset + segment.size for segment in self.segments), default=0))
 
     def offset_of(self, address: int) -> int | None:
         for segment in self.segments:

@@ -1,0 +1,100 @@
+"""Inspections, remembered by the identity of the file so that a replaced binary is looked at again."""
+
+import json
+import os
+import zlib
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from shim import __version__, console, documents, log
+from shim.errors import describe
+from shim.executables.program import Program
+from shim.installer import file
+from shim.installer.contents import Generation, Installer, Kind, Part
+from shim.installer.stamps import Stamps
+from shim.platforms import Platform
+
+_FORMAT = 1
+
+
+@dataclass
+class Inspector:
+    directory: Path
+    host: Platform
+    writes: bool
+
+    def inspect(self, path: Path) -> Installer:
+        if not file.images(path, linkage=False):
+            return Installer(path)
+        identity = self._identity(path)
+        if installer := self._recall(path, identity):
+            return installer
+        from shim.installer import inspection
+
+        return self._remember(inspection.inspect(path, self.host), identity)
+
+    def verify(self, installer: Installer, names: Collection[str]) -> Installer:
+        if all(part.verified for part in installer.parts if part.name in names):
+            return installer
+        from shim.installer import inspection
+
+        identity = self._identity(installer.path)
+        return self._remember(inspection.verify(installer, names), identity)
+
+    def _identity(self, path: Path) -> str:
+        # No program can set ctime back, so it gives away a file that was rewritten in place.
+        s = path.stat()
+        return f"{__version__} {self.host} {s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
+
+    def _entry(self, path: Path) -> Path:
+        return self.directory / "inspections" / f"{zlib.crc32(os.fsencode(os.path.realpath(path))):08x}.json"
+
+    def _recall(self, path: Path, identity: str) -> Installer | None:
+        entry = documents.read(self._entry(path), _FORMAT) or {}
+        fields = entry.get("installer")
+        if not fields or (entry.get("identity"), entry.get("checksum")) != (identity, _checksum(fields)):
+            return None
+        try:
+            return _installer(path, fields)
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    def _remember(self, installer: Installer, identity: str) -> Installer:
+        log.debug(f"inspected {installer.path}: {installer.generation}, {len(installer.parts)} parts")
+        if self.writes:
+            fields = asdict(installer) | {"path": None}
+            entry = {"identity": identity, "checksum": _checksum(fields), "installer": fields}
+            try:
+                documents.write(self._entry(installer.path), _FORMAT, entry)
+            except OSError as error:
+                self.writes = False
+                console.warn(f"cannot write the shim's cache: {describe(error)}")
+        return installer
+
+
+def _checksum(fields: object) -> int:
+    return zlib.crc32(json.dumps(fields).encode())
+
+
+def _installer(path: Path, fields: dict[str, Any]) -> Installer:
+    parts = (
+        Part(**part | {"kind": Kind(part["kind"]), "programs": _programs(part["programs"])})
+        for part in fields["parts"]
+    )
+    rebuilt = {
+        "path": path,
+        "programs": _programs(fields["programs"]),
+        "stamps": Stamps(**fields["stamps"]),
+        "generation": Generation(fields["generation"]),
+        "parts": tuple(parts),
+    }
+    return Installer(**fields | rebuilt)
+
+
+def _programs(rows: list[list[Any]]) -> tuple[Program, ...]:
+    return tuple(
+        Program(Platform(*platform), loader, tuple(libraries), tuple(search_path), tuple(glibc), signed)
+        for platform, loader, libraries, search_path, glibc, signed in rows
+    )

@@ -1,0 +1,97 @@
+"""Whether each of an installer's parts suits a host."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from shim.host import Host
+from shim.installer.contents import Installer, Kind, Part, kind_of
+from shim.platforms import Platform
+
+
+class Status(StrEnum):
+    """Best first."""
+
+    OK = "ok"
+    MISFILED = "misfiled"
+    UNKNOWN = "unknown"
+    FOREIGN = "foreign"
+    DAMAGED = "damaged"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    kind: Kind
+    needed: bool
+    status: Status
+    trouble: str = ""  # Follows the component's name in a sentence.
+    part: Part | None = None
+    platform: Platform | None = None  # What its header shows.
+
+    @property
+    def runs(self) -> bool:
+        return self.status in (Status.OK, Status.MISFILED)
+
+    @property
+    def faulty(self) -> bool:
+        return self.status not in (Status.OK, Status.UNKNOWN)
+
+    @property
+    def title(self) -> str:
+        return f"provider {self.name}" if self.kind is Kind.PROVIDER else self.name
+
+    def __str__(self) -> str:
+        return f"{self.title} {self.trouble}"
+
+
+def terraform_platform(installer: Installer, host: Host) -> Platform:
+    """The platform of the Terraform that will look for providers, which under Rosetta is not the host's."""
+    embedded = (part.programs for part in installer.parts if part.kind is Kind.TERRAFORM)
+    programs = next(embedded, installer.programs)
+    if programs and not host.obstacle(program := host.choose(programs)):
+        return program.platform
+    return host.platform
+
+
+def judge(installer: Installer, host: Host, needed: Collection[str]) -> tuple[Component, ...]:
+    """Every part that is there or needed, the needed ones first."""
+    os_arch = terraform_platform(installer, host).os_arch
+    components = []
+    for name in dict.fromkeys((*needed, *(part.name for part in installer.parts))):
+        kind = kind_of(name)
+        copies = [
+            _judge(part, host, os_arch, name in needed) for part in installer.parts if part.name == name
+        ]
+        if copies:
+            # Of several builds of one provider, Terraform takes the one filed under its own platform.
+            filed = [copy for copy in copies if copy.part and copy.part.filed_as == os_arch]
+            components.append(min(filed or copies, key=lambda copy: list(Status).index(copy.status)))
+        elif installer.cluster_api_damage and kind in (Kind.CONTROLLER, Kind.CONTROL_PLANE):
+            components.append(
+                Component(name, kind, True, Status.DAMAGED, f"is lost: {installer.cluster_api_damage}")
+            )
+        else:
+            components.append(Component(name, kind, True, Status.MISSING, "is missing"))
+    return tuple(components)
+
+
+def _judge(part: Part, host: Host, os_arch: str, needed: bool) -> Component:
+    program = host.choose(part.programs) if part.programs else None
+    if part.damage:
+        status, trouble = Status.DAMAGED, f"is damaged: {part.damage}"
+    elif program and (obstacle := host.obstacle(program)):
+        status, trouble = Status.FOREIGN, str(obstacle)
+    elif part.filed_as not in (None, os_arch):
+        status, trouble = (
+            Status.MISFILED,
+            f"is filed under {part.filed_as}, and Terraform looks under {os_arch}",
+        )
+    elif not program:
+        status, trouble = Status.UNKNOWN, "is a script"
+    else:
+        status, trouble = Status.OK, ""
+    return Component(
+        part.name, part.kind, needed, status, trouble, part, program.platform if program else None
+    )

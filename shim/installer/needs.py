@@ -1,0 +1,124 @@
+"""Which of an installer's parts a cloud needs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from shim.installer.contents import Generation, Installer, Kind
+
+Minor = tuple[int, int]
+_ALWAYS: Minor = (0, 0)
+_NEVER: Minor = (99, 0)
+
+
+class Use(NamedTuple):
+    """A part that only some releases ask for."""
+
+    name: str
+    since: Minor = _ALWAYS
+    before: Minor = _NEVER
+    optional: bool = False
+
+
+class Cloud(NamedTuple):
+    providers: tuple[str | Use, ...] = ()  # In the order in which the installer unpacks them.
+    controllers: tuple[str | Use, ...] = ()
+    terraform_before: Minor = _NEVER
+
+
+_RANDOM = Use("random", before=(4, 12))
+CLOUDS = {
+    "alibabacloud": Cloud(("alicloud",)),
+    "aws": Cloud(("aws",), ("aws",), (4, 16)),
+    "azure": Cloud(
+        (
+            "azurerm",
+            _RANDOM,
+            "ignition",
+            "local",
+            Use("azureprivatedns", before=(4, 12)),
+            Use("time", (4, 12)),
+        ),
+        ("azure", "azureaso"),
+        (4, 17),
+    ),
+    "azurestack": Cloud(("azurestack", _RANDOM, "ignition", "local"), ("azurestack", "azureaso"), (4, 19)),
+    "baremetal": Cloud(("ironic", "libvirt"), (), (4, 16)),
+    "external": Cloud(),
+    "gcp": Cloud(("google", "ignition"), ("gcp",), (4, 17)),
+    "ibmcloud": Cloud(("ibm",), ("ibmcloud",), (4, 19)),
+    "libvirt": Cloud(("libvirt",)),
+    "none": Cloud(),
+    "nutanix": Cloud(("nutanix", Use("ignition", (4, 14))), ("nutanix",), (4, 16)),
+    "openstack": Cloud(("openstack", "ignition"), ("openstack", Use("openstackorc", optional=True)), (4, 16)),
+    "ovirt": Cloud(("ovirt",)),
+    "powervs": Cloud(("ibm", "ignition", "time"), ("ibmcloud",), (4, 17)),
+    "vsphere": Cloud(("vsphere", "vsphereprivate"), ("vsphere",), (4, 16)),
+}
+PROVIDERS = {use if isinstance(use, str) else use.name for row in CLOUDS.values() for use in row.providers}
+_CONTROL_PLANE = ("cluster-api", "etcd", "kube-apiserver")
+
+
+@dataclass(frozen=True)
+class Needs:
+    names: tuple[str, ...] = ()
+    certain: bool = True  # If not, a bad part is not a proven fault.
+    recognised: bool = True  # If not, the shim cannot tell how this installer builds this cloud.
+
+
+_UNRECOGNISED = Needs(certain=False, recognised=False)
+
+
+def of(installer: Installer, cloud: str | None, *, feature_gates: bool = False) -> Needs:
+    """`feature_gates`: the config may move its cloud between Terraform and Cluster API."""
+    if installer.generation is Generation.UNKNOWN:
+        return _UNRECOGNISED
+    if cloud not in CLOUDS:
+        unopened = _CONTROL_PLANE if installer.cluster_api_damage else ()
+        everything = dict.fromkeys((*(part.name for part in installer.parts), *unopened))
+        return Needs(tuple(everything), certain=False, recognised=cloud is None)
+    row = CLOUDS[cloud]
+    if not row.providers:
+        return Needs()
+    providers = _wanted(installer, row.providers)
+    if installer.generation in (Generation.FLAT_PLUGINS, Generation.FILED_PLUGINS):
+        return Needs(tuple(filter(installer.holds, providers)), recognised=installer.holds(providers[0]))
+    return _route(installer, row, providers, feature_gates)
+
+
+def _route(installer: Installer, row: Cloud, providers: tuple[str, ...], feature_gates: bool) -> Needs:
+    controllers = _wanted(installer, row.controllers, "cluster-api-provider-")
+    terraform, cluster_api = ("terraform", *providers), (*_CONTROL_PLANE, *controllers)
+    has_terraform = any(part.kind in (Kind.TERRAFORM, Kind.PROVIDER) for part in installer.parts)
+    has_cluster_api = installer.generation is Generation.CLUSTER_API
+    has_provider = installer.holds(providers[0])
+    moved = installer.numbers >= row.terraform_before if installer.numbers else None
+
+    if not controllers:
+        if row.terraform_before != _NEVER and (moved or (has_cluster_api and not has_provider)):
+            return Needs()  # Bare metal went from Terraform to nothing at all.
+        return Needs(terraform) if has_terraform else _UNRECOGNISED
+    has_controller = installer.holds(controllers[0]) or bool(installer.cluster_api_damage)
+    if has_provider and has_controller:
+        if moved is None or feature_gates:
+            return Needs((*terraform, *cluster_api), certain=False)
+        return Needs(cluster_api if moved else terraform)
+    if has_provider or has_controller:
+        # Only one way is left. If the version points to the other, the table does not fit this build.
+        return Needs(cluster_api if has_controller else terraform, certain=moved in (None, has_controller))
+    if has_cluster_api and moved is not False:
+        return Needs(cluster_api) if installer.holds("cluster-api") else _UNRECOGNISED
+    return Needs(terraform) if has_terraform and not moved else _UNRECOGNISED
+
+
+def _wanted(installer: Installer, uses: tuple[str | Use, ...], prefix: str = "") -> tuple[str, ...]:
+    names, version = [], installer.numbers
+    released = "-" not in (installer.stamps.version or "-")
+    for use in uses:
+        if isinstance(use, str):
+            names.append(prefix + use)
+            continue
+        in_range = not version or use.since <= version < use.before
+        # Development builds straddle these lines, so there a part counts only if it is present.
+        if in_range and (installer.holds(prefix + use.name) or (released and not use.optional)):
+            names.append(prefix + use.name)
+    return tuple(names)
