@@ -57,7 +57,7 @@ def prefix(environment):
 
 @contextmanager
 def locked(name):
-    TOOLS.mkdir(exist_ok=True)
+    (TOOLS / name).parent.mkdir(parents=True, exist_ok=True)
     with open(TOOLS / f"{name}.lock", "w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
