@@ -99,6 +99,8 @@ def checked(name: str) -> str:
 
 def _look_up(name: str) -> str | None:
     if value := os.environ.get(variable(name)):
+        if re.search("[\ud800-\udfff]", value):
+            raise ShimError(f"{variable(name)} is not UTF-8 text.\nSet it again.")
         return value
     with _keyring(name) as keyring:
         return keyring.get_password(_SERVICE, name) or None

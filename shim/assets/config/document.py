@@ -1,26 +1,87 @@
 """An install-config.yaml, and what the rest of the shim needs to know of it."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+from shim.assets.config import aliases, knowledge, source
+from shim.assets.config.fields import Field
+from shim.assets.config.nodes import TRUTHS, Mapping, Scalar
+from shim.assets.config.parsing import Tree, parse
+from shim.findings import Finding
 
 NAME = "install-config.yaml"
 
 
 @dataclass(frozen=True)
 class Facts:
-    cloud: str | None = None
-    architectures: frozenset[str] = frozenset()
+    cloud: str | None = None  # The key under `platform` in lower case, or "azurestack".
+    architectures: frozenset[str] = frozenset()  # Only those that are stated.
     fips: bool = False
     feature_set: str | None = None
     feature_gates: tuple[str, ...] = ()
     needs_nmstate: bool = False
 
 
-@dataclass(frozen=True)
-class Config:
+class Document(NamedTuple):
+    """A YAML file that could be read."""
+
+    path: Path
+    source: source.Source
+    tree: Tree
+
+    def __repr__(self) -> str:
+        return f"Document({self.path})"  # The rest holds secrets.
+
+    @property
+    def roots(self) -> list[Field]:
+        return [Field((number,), node) for number, node in enumerate(self.tree.documents)]
+
+
+class Config(NamedTuple):
     path: Path
     facts: Facts
+    content: Document | Finding  # A finding says why it could not be read.
 
 
 def load(directory: Path) -> Config | None:
-    return Config(directory / NAME, Facts()) if (directory / NAME).exists() else None
+    """None when the installer, too, would find no config."""
+    return load_file(directory / NAME) if os.path.exists(directory / NAME) else None
+
+
+def load_file(path: Path) -> Config:
+    try:
+        text = source.read(path)
+        document = Document(path, text, parse(text.text))
+    except source.Unreadable as problem:
+        return Config(path, Facts(), problem.finding(path))
+    return Config(path, next(map(_facts, document.roots), Facts()), document)
+
+
+def _facts(root: Field) -> Facts:
+    stated = (field.text for field in aliases.fields_of(root, knowledge.ARCHITECTURE))
+    return Facts(
+        cloud=_cloud(root),
+        architectures=frozenset(
+            aliases.meaning(text, knowledge.ARCHITECTURE) or text for text in stated if text
+        ),
+        fips=any(_true(field) for field in root.select("fips")),
+        feature_set=root.text_at("featureSet") or None,
+        feature_gates=tuple(gate.text for gate in root.select("featureGates[]") if gate.text),
+        needs_nmstate=any(not field.null for field in root.select(f"{knowledge.HOSTS}.networkConfig")),
+    )
+
+
+def _cloud(root: Field) -> str | None:
+    platforms = (field for field in root.select("platform") if isinstance(field.value, Mapping))
+    clouds = [cloud for field in platforms for cloud in field.children() if isinstance(cloud.value, Mapping)]
+    if len(clouds) != 1:
+        return None
+    name = str(clouds[0].steps[-1]).lower()
+    return "azurestack" if name == "azure" and clouds[0].text_at("cloudName") == "AzureStackCloud" else name
+
+
+def _true(field: Field) -> bool:
+    value = field.value
+    return isinstance(value, Scalar) and not value.style and value.text in TRUTHS

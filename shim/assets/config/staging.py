@@ -1,23 +1,130 @@
 """Putting the mended files in place for the installer, and the user's own back afterwards."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from shim.assets.config.review import Review
+from shim import console, log
+from shim.assets import backups
+from shim.assets.config.pending import ASIDE, pending
+from shim.errors import ShimError, describe
 from shim.settings import Settings
 
+if TYPE_CHECKING:
+    from shim.assets.config.edits import Edit
+    from shim.assets.config.review import Review
 
-@dataclass(frozen=True)
-class Staged:
-    backup: Path | None
+
+class Staged(NamedTuple):
+    backup: Path | None  # The copy of install-config.yaml, or failing that of the other file consumed.
 
 
 @contextmanager
-def staged(review: Review, settings: Settings) -> Iterator[Staged]:
-    yield Staged(None)
+def staged(review: "Review", settings: Settings) -> Iterator[Staged]:
+    """Enter before the installer starts, and leave once it has exited, which matters only with steps."""
+    if not review.edits:
+        yield Staged(back_up(review, settings))
+        return
+    from shim.assets.config import aside
+
+    secrets = _secrets(review, settings)
+    replacements = [
+        aside.Replacement(edit.document.path, edit.content(secrets), bool(edit.references))
+        for edit in review.edits
+    ]
+    for edit in review.edits:
+        ensure_unchanged(edit)
+    if pending(review.directory, settings):
+        raise ShimError(
+            f"{review.directory / ASIDE} belongs to another run.\nLet that run end, then try again."
+        )
+    backup = back_up(review, settings)
+    try:
+        try:
+            aside.replace(review.directory, replacements)
+        except OSError as error:
+            raise ShimError(
+                f"cannot put the mended config in {review.directory}: {error.strerror}.\n"
+                "Nothing was changed. The directory must be writable and have room, for the installer too."
+            ) from None
+        for step in review.steps:
+            console.note(step.summary)
+        yield Staged(backup)
+    finally:
+        _put_back(review.directory, settings, killed=False)
 
 
 def recover(directory: Path, settings: Settings) -> None:
-    """Undo what a killed run left. The caller holds the directory's lock."""
+    """Undo what a killed run left. The caller holds the directory's lock, so that run is over."""
+    if not settings.dry_run:
+        _put_back(directory, settings, killed=True)
+
+
+def back_up(review: "Review", settings: Settings) -> Path | None:
+    paths = [path for path in review.consumed if os.path.isfile(path) and os.access(path, os.R_OK)]
+    if settings.no_backups or not paths:
+        return None
+    try:
+        return backups.keep(review.directory, paths, settings.directories) / paths[0].name
+    except OSError as error:
+        problem = f"cannot back up {paths[0]} anywhere: {describe(error)}."
+        if not settings.force:
+            raise ShimError(f"{problem}\nFree some space, or go without a copy: --shim-no-backups.") from None
+        console.warn(problem)
+        return None
+
+
+def ensure_unchanged(edit: "Edit") -> None:
+    """A download, a question or a keyring's prompt may have come between reading a file and replacing it."""
+    if edit.document.path.read_bytes() != edit.document.source.content:
+        raise ShimError(f"{edit.document.path} changed while it was being checked.\nRun the command again.")
+
+
+def _secrets(review: "Review", settings: Settings) -> dict[str, str]:
+    from shim import secrets
+    from shim.assets.config import credentials, references
+    from shim.assets.config.fields import dotted
+
+    found: dict[str, str] = {}
+    for edit in review.edits:
+        for steps, line, name in edit.references:
+            needs = f'{edit.document.path}:{line}: {dotted(steps)} needs the secret "{name}", but'
+            if name not in found:
+                try:
+                    found[name] = secrets.require(name)
+                except ShimError as error:
+                    raise ShimError(f"{needs} {error}") from None
+                log.debug(f'the secret "{name}" came from {secrets.origin(name)}')
+            if references.is_pull_secret(steps) and (fault := credentials.pull_secret_fault(found[name])):
+                problem = f"{needs} the one in {secrets.origin(name)} {fault}.\nSet it again."
+                if not settings.force:
+                    raise ShimError(problem)
+                console.warn(problem)
+    return found
+
+
+def _put_back(directory: Path, settings: Settings, *, killed: bool) -> None:
+    if not pending(directory, settings):
+        return
+    from shim.assets.config import aside
+
+    try:
+        outcomes = aside.put_back(directory)
+    except OSError as error:  # The installer's exit status matters more, and the next command tries again.
+        console.warn(
+            f"cannot put back the files in {directory / ASIDE}: {describe(error)}\n"
+            "The config in their place may hold secrets. The next command there will try again."
+        )
+        return
+    for path, restored, secret in outcomes:
+        if restored and killed:
+            console.note(f"{path}: put back your own file, which an interrupted run had replaced")
+        elif restored:
+            log.debug(f"put back {path}")
+        elif secret:
+            console.warn(
+                f"{path} was rewritten after its secrets were filled in, so it is left as it is.\n"
+                "It may hold them in plain text: keep it out of git. `oi-shim config backups` lists yours."
+            )

@@ -1,0 +1,84 @@
+"""Everything that is to change in one file, and how to tell the user."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from shim.assets.config.document import Document
+from shim.assets.config.fields import Change, Steps, dotted, shown
+from shim.assets.config.problems import Problem
+from shim.assets.config.references import Reference
+from shim.findings import Finding, Severity
+
+_MOST_LINES = 10
+
+
+class Step(NamedTuple):
+    action: str
+    summary: str
+
+
+class Edit(NamedTuple):
+    document: Document
+    changes: tuple[Change, ...]
+    references: tuple[Reference, ...]
+
+    @property
+    def values(self) -> dict[Steps, str]:
+        return {change.steps: change.new for change in self.changes}
+
+    @property
+    def steps(self) -> list[Step]:
+        """One for each kind of change, however many hosts need it."""
+        lines: dict[Step, list[int]] = {}
+        for change in self.changes:
+            lines.setdefault(Step("normalize-config", _described(change)), []).append(change.line)
+        for reference in self.references:
+            summary = f'fill {dotted(reference.steps, numbered=False)} with the secret "{reference.name}"'
+            lines.setdefault(Step("fill-secret", summary), []).append(reference.line)
+        path = self.document.path
+        return [Step(step.action, f"{path}: {step.summary} ({_listed(lines[step])})") for step in lines]
+
+    def notes(self) -> Iterator[Finding]:
+        path = str(self.document.path)
+        for change in self.changes:
+            was = (
+                f"{change.steps[-1]} {shown(change.old)}" if change.old is not None else "an omitted profile"
+            )
+            message = f'{was} should be "{change.new}".'
+            fix = "oi-shim mends this for each run; `oi-shim config normalize --write` mends the file."
+            yield Finding(change.id, Severity.NOTE, message, fix, path, change.line)
+        for steps, line, name in self.references:
+            message = f'{dotted(steps)} will be filled with the secret "{name}".'
+            yield Finding("secret-reference", Severity.NOTE, message, "", path, line)
+
+    def content(self, secrets: Mapping[str, str]) -> bytes:
+        """The edited file. A reference to a secret that is not given stays as it is."""
+        from shim.assets.config import splice
+
+        filled = {steps: secrets[name] for steps, _, name in self.references if name in secrets}
+        return self.document.source.encode(splice.edited(self.document, self.values | filled))
+
+    def obstacle(self) -> Problem | None:
+        """Why the edit cannot be made, found by trying it with stand-ins for the secrets."""
+        from shim.assets.config import splice
+
+        try:
+            self.content({name: f"({name})" for _, _, name in self.references})
+        except splice.Inexact:
+            needs = "; ".join(step.summary.removeprefix(f"{self.document.path}: ") for step in self.steps)
+            message = f"its layout is too unusual for an exact edit, so this is left undone: {needs}."
+            fix = "Write those fields as plain `key: value` lines."
+            return Problem("config-not-mended", bool(self.references), message, fix, None)
+        return None
+
+
+def _described(change: Change) -> str:
+    if change.old is None:
+        return f'add the omitted {change.steps[-1]} as "{change.new}"'
+    return f'change {change.steps[-1]} {shown(change.old)} to "{change.new}"'
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    lines = sorted(set(numbers))
+    more = f" and {len(lines) - _MOST_LINES} more" if len(lines) > _MOST_LINES else ""
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:_MOST_LINES]))}{more}"

@@ -1,0 +1,121 @@
+"""What installers accept in install-config.yaml, release by release. A new release changes only this file."""
+
+from typing import NamedTuple
+
+from shim.platforms import ARCH_ALIASES
+
+Version = tuple[int, ...]
+
+HOSTS = "platform.baremetal.hosts[]"
+POOLS = ("controlPlane", "compute[]", "arbiter")
+MANIFEST_FOLDERS = ("openshift", "manifests")
+SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class Vocabulary(NamedTuple):
+    """A field's values. Each also stands for itself in other letter case, and with `_` for `-`."""
+
+    id: str
+    places: tuple[str, ...]
+    values: tuple[str, ...]
+    aliases: tuple[tuple[str, str], ...] = ()
+
+
+# The first release to know each.
+PROFILES: dict[str, Version] = {
+    "unknown": (4, 0),
+    "libvirt": (4, 0),
+    "dell": (4, 0),
+    "dell-raid": (4, 0),
+    "openstack": (4, 5),
+    "empty": (4, 15),
+}
+DEFAULT_PROFILE = "unknown"
+
+PROFILE = Vocabulary(
+    "hardware-profile-alias",
+    (f"{HOSTS}.hardwareProfile",),
+    tuple(PROFILES),
+    (("default", DEFAULT_PROFILE), ("", DEFAULT_PROFILE)),
+)
+ARCHITECTURE = Vocabulary(
+    "architecture-alias",
+    tuple(f"{pool}.architecture" for pool in POOLS),
+    ("amd64", "arm64", "ppc64le", "s390x"),
+    tuple(ARCH_ALIASES.items()),
+)
+ROLE = Vocabulary("letter-case", (f"{HOSTS}.role",), ("master", "worker", "arbiter"))
+# OpenShiftSDN is not here, since the installer itself takes it in any letter case.
+NETWORK_TYPE = Vocabulary(
+    "letter-case", ("networking.networkType", "networking.type"), ("OVNKubernetes", "Kuryr")
+)
+VOCABULARIES = (
+    PROFILE,
+    ARCHITECTURE,
+    Vocabulary("letter-case", tuple(f"{pool}.hyperthreading" for pool in POOLS), ("Enabled", "Disabled")),
+    Vocabulary("letter-case", ("publish",), ("External", "Internal", "Mixed")),
+    Vocabulary("letter-case", ("credentialsMode",), ("Mint", "Passthrough", "Manual")),
+    Vocabulary("letter-case", (f"{HOSTS}.bootMode",), ("UEFI", "UEFISecureBoot", "legacy")),
+    Vocabulary(
+        "letter-case", ("platform.baremetal.provisioningNetwork",), ("Managed", "Unmanaged", "Disabled")
+    ),
+    ROLE,
+    NETWORK_TYPE,
+)
+
+OMITTED_PROFILE_WORKS: Version = (4, 3, 5)
+WORKER_PROFILES_UNCHECKED: Version = (4, 10)  # Before it, any host's bad profile stops `create cluster`.
+DUPLICATE_KEYS_FATAL: Version = (4, 10)
+UNKNOWN_KEYS_FATAL: tuple[Version, ...] = ((4, 10),)  # So are the newest releases, to which no key is new.
+REMOVED_NETWORK_TYPES: dict[str, Version] = {"OpenShiftSDN": (4, 15), "Kuryr": (4, 15)}
+DEFAULT_REPLICAS = 3
+
+# A place: the first release to know it, and what older ones call it.
+_ON_PREMISES = ("baremetal", "nutanix", "openstack", "vsphere")
+NEW_KEYS: dict[str, tuple[Version, str | None]] = {
+    "fips": ((4, 3), None),
+    "publish": ((4, 3), None),
+    "networking.machineNetwork": ((4, 3, 5), "machineCIDR"),
+    "platform.baremetal.provisioningNetwork": ((4, 6), None),
+    f"{HOSTS}.bootMode": ((4, 6), None),
+    f"{HOSTS}.rootDeviceHints": ((4, 6), "hardwareProfile"),
+    "bootstrapInPlace": ((4, 8), None),
+    f"{HOSTS}.networkConfig": ((4, 10), None),
+    "capabilities": ((4, 11), None),
+    "additionalTrustBundlePolicy": ((4, 12), None),
+    "featureSet": ((4, 12), None),
+    **{f"platform.{cloud}.apiVIPs": ((4, 12), "apiVIP") for cloud in _ON_PREMISES},
+    **{f"platform.{cloud}.ingressVIPs": ((4, 12), "ingressVIP") for cloud in _ON_PREMISES},
+    "platform.vsphere.vcenters": ((4, 12), "vCenter"),
+    "platform.vsphere.failureDomains": ((4, 12), None),
+    "cpuPartitioningMode": ((4, 13), None),
+    "featureGates": ((4, 14), None),
+    "imageDigestSources": ((4, 14), "imageContentSources"),
+    "operatorPublishingStrategy": ((4, 15), None),
+}
+
+# The top-level keys that hold mappings or lists. Any other is there to hold anchors, and is ignored.
+_SECTIONS = (
+    "arbiter",
+    "bootstrapInPlace",
+    "capabilities",
+    "compute",
+    "controlPlane",
+    "featureGates",
+    "hosts",  # In agent-config.yaml.
+    "imageContentSources",
+    "imageDigestSources",
+    "metadata",
+    "networking",
+    "operatorPublishingStrategy",
+    "platform",
+    "proxy",
+)
+
+
+def is_section(key: str | int) -> bool:
+    return any(str(key).casefold() == section.casefold() for section in _SECTIONS)
+
+
+def spelt(version: Version) -> str:
+    return ".".join(map(str, version))
