@@ -23,6 +23,17 @@ class NotFound(ShimError):
     status = 127
 
 
+class NotFetched(NotFound):
+    """The chosen release is not on disk, and this command fetches nothing."""
+
+
+class Interrupted(BaseException):
+    """A signal came before the installer had started. The shim tidies up, and then dies of it."""
+
+    def __init__(self, signal: int) -> None:
+        self.signal = signal
+
+
 def describe(error: OSError) -> str:
     """An operating system error as `PATH: cause`, without the errno."""
     cause = error.strerror or str(error)

@@ -46,7 +46,15 @@ class Invocation(NamedTuple):
 
     @property
     def writes_assets(self) -> bool:
-        return self.command.startswith(("create ", "destroy ", "agent create ", "image-based create "))
+        return self.creates or self.command.startswith("destroy ")
+
+    @property
+    def creates(self) -> bool:
+        return self.command.startswith(("create ", "agent create ", "image-based create "))
+
+    @property
+    def uses_assets(self) -> bool:
+        return self.writes_assets or self.command.startswith(("wait-for ", "gather ", "agent wait-for "))
 
     def with_directory(self, directory: Path) -> tuple[str, ...]:
         """The installer's arguments, naming another asset directory."""
@@ -88,7 +96,7 @@ def parse(argv: Sequence[str]) -> Invocation:
         raise error
     if own:
         return Invocation(tuple(arguments), options, own=True)
-    return _for_installer(tuple(arguments), options, as_installer)
+    return for_installer(tuple(arguments))._replace(options=options, as_installer=as_installer)
 
 
 def _take_option(word: str, pending: list[str], options: dict[str, str]) -> str | None:
@@ -107,7 +115,7 @@ def _take_option(word: str, pending: list[str], options: dict[str, str]) -> str 
     return None
 
 
-def _for_installer(arguments: tuple[str, ...], options: dict[str, str], as_installer: bool) -> Invocation:
+def for_installer(arguments: tuple[str, ...]) -> Invocation:
     """Read the arguments as cobra will."""
     words: list[str] = []
     directory_at, directory = None, "."
@@ -130,4 +138,4 @@ def _for_installer(arguments: tuple[str, ...], options: dict[str, str], as_insta
             words.append(word)
     depth = 3 if words[:1] in (["agent"], ["image-based"]) else 2
     command = " ".join(words[:depth]) if acts else ""
-    return Invocation(arguments, options, False, as_installer, command, directory_at, Path(directory))
+    return Invocation(arguments, {}, command=command, directory_at=directory_at, directory=Path(directory))

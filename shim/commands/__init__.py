@@ -5,7 +5,6 @@ import os
 import sys
 
 from shim import __version__
-from shim.errors import ShimError, UsageError
 from shim.invocation import Invocation
 from shim.settings import Settings
 
@@ -29,7 +28,3 @@ def run(invocation: Invocation, settings: Settings) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The reader has gone: `| head`.
         return 1
     return status
-
-
-def status_of(error: ShimError) -> int:
-    return 2 if isinstance(error, UsageError) else 1

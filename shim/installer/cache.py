@@ -83,7 +83,7 @@ def _installer(path: Path, fields: dict[str, Any]) -> Installer:
         Part(**part | {"kind": Kind(part["kind"]), "programs": _programs(part["programs"])})
         for part in fields["parts"]
     )
-    rebuilt = {
+    rebuilt: dict[str, Any] = {
         "path": path,
         "programs": _programs(fields["programs"]),
         "stamps": Stamps(**fields["stamps"]),

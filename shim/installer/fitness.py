@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
-from shim.host import Host
+from shim.host import Host, Lack
 from shim.installer.contents import Installer, Kind, Part, kind_of
 from shim.platforms import Platform
 
@@ -29,6 +29,7 @@ class Component:
     trouble: str = ""  # Follows the component's name in a sentence.
     part: Part | None = None
     platform: Platform | None = None  # What its header shows.
+    lack: Lack | None = None
 
     @property
     def runs(self) -> bool:
@@ -79,9 +80,10 @@ def judge(installer: Installer, host: Host, needed: Collection[str]) -> tuple[Co
 
 def _judge(part: Part, host: Host, os_arch: str, needed: bool) -> Component:
     program = host.choose(part.programs) if part.programs else None
+    obstacle = host.obstacle(program) if program else None
     if part.damage:
         status, trouble = Status.DAMAGED, f"is damaged: {part.damage}"
-    elif program and (obstacle := host.obstacle(program)):
+    elif obstacle:
         status, trouble = Status.FOREIGN, str(obstacle)
     elif part.filed_as not in (None, os_arch):
         status, trouble = (
@@ -92,6 +94,5 @@ def _judge(part: Part, host: Host, os_arch: str, needed: bool) -> Component:
         status, trouble = Status.UNKNOWN, "is a script"
     else:
         status, trouble = Status.OK, ""
-    return Component(
-        part.name, part.kind, needed, status, trouble, part, program.platform if program else None
-    )
+    platform, lack = program.platform if program else None, obstacle.lack if obstacle else None
+    return Component(part.name, part.kind, needed, status, trouble, part, platform, lack)

@@ -1,0 +1,69 @@
+"""An installer's faults in words: the part, the platform it is for, what was tried, what to do next."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from shim.findings import Finding, Severity
+from shim.host import Lack, Obstacle
+from shim.installer.contents import Kind
+from shim.installer.fitness import Component, Status
+from shim.remedies.case import Case
+
+CONSENT = (
+    "Another installer of the same minor version can install the same payload: "
+    "allow that with --shim-allow-substitute."
+)
+_FALLBACK = (
+    "Name an installer that works here with --shim-fallback PATH (or a version), or use another release."
+)
+
+# What the host lacks: the finding's id, and a way out that needs no other installer.
+_LACKS = {
+    Lack.ROSETTA: ("no-rosetta", "Run: softwareupdate --install-rosetta"),
+    Lack.SIGNATURE: ("unsigned-binary", ""),
+    Lack.LOADER: ("missing-loader", "A host or container with that loader, such as RHEL, can run it."),
+    Lack.GLIBC: ("glibc-too-old", "A host or container with a newer glibc can run it."),
+    Lack.LIBRARY: ("missing-library", "Install the package that provides that library."),
+}
+
+
+def of_installer(case: Case, obstacle: Obstacle, severity: Severity, tried: Sequence[str] = ()) -> Finding:
+    path = case.installer.path
+    id, advice = _LACKS.get(obstacle.lack, ("installer-foreign", f"Get its {case.host.platform} build."))
+    if obstacle.lack is Lack.SIGNATURE:
+        advice = f"Run: codesign --force --sign - {shlex.quote(str(path))}"
+    return Finding(id, severity, f"the installer {path} {obstacle}", _lines(*tried, advice))
+
+
+def of_part(component: Component, case: Case, severity: Severity, *advice: str) -> Finding:
+    id, way_out = f"part-{component.status}", ""
+    if component.lack in _LACKS:
+        id, way_out = _LACKS[component.lack]
+    message = f"in installer {case.installer}, {component}"
+    if severity is Severity.WARNING:
+        message += "; an install that needs it will fail"
+    fix = "The shim repairs this when it runs the installer." if severity is Severity.NOTE else ""
+    return Finding(id, severity, message, fix or _lines(*advice, way_out))
+
+
+def unlent(component: Component, case: Case, tried: Sequence[str]) -> Finding:
+    severity = Severity.ERROR if case.needs.certain else Severity.WARNING
+    return of_part(component, case, severity, *tried, _FALLBACK)
+
+
+def beyond_override(
+    components: Sequence[Component], case: Case, severity: Severity, tried: Sequence[str]
+) -> Iterator[Finding]:
+    for component in components:
+        if component.status is Status.MISSING and component.kind is Kind.PROVIDER:
+            why = "This installer dies unpacking its providers, so a borrowed one cannot help."
+        elif component.kind is Kind.CONTROL_PLANE:
+            why = "The installer dies unpacking it, so a borrowed one cannot help."
+        else:
+            why = "This installer cannot be made to use another copy."
+        last = component is components[-1]
+        yield of_part(component, case, severity, why, *((*tried, _FALLBACK) if last else ()))
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
