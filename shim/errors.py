@@ -34,7 +34,16 @@ class Interrupted(BaseException):
         self.signal = signal
 
 
-def describe(error: OSError) -> str:
-    """An operating system error as `PATH: cause`, without the errno."""
-    cause = error.strerror or str(error)
-    return f"{error.filename}: {cause}" if error.filename else cause
+def describe(error: Exception) -> str:
+    """Any exception in words that are safe to print."""
+    if isinstance(error, ShimError):
+        return str(error)
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error)
+        return f"{error.filename}: {cause}" if error.filename else cause
+    import traceback
+
+    # Where it happened, but not its text, which might quote a secret.
+    frames = traceback.extract_tb(error.__traceback__)[-4:]
+    places = ", ".join(f"{frame.filename.rpartition('/')[2]}:{frame.lineno}" for frame in frames)
+    return f"a fault in oi-shim: {type(error).__name__} at {places}. Please report it."

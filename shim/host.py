@@ -48,6 +48,10 @@ class Host:
         """The slice of a fat file that this host would run, or come nearest to running."""
         return min(programs, key=lambda one: (one.platform != self.platform, bool(self.obstacle(one))))
 
+    def obstacle_to(self, programs: Sequence[Program]) -> Obstacle | None:
+        """For a whole file. None for a script, which has no programs."""
+        return self.obstacle(self.choose(programs)) if programs else None
+
     def obstacle(self, program: Program) -> Obstacle | None:
         if program.platform != self.platform:
             return self._foreign(program.platform)

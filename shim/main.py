@@ -35,7 +35,7 @@ def main() -> NoReturn:
     except Interrupted as interruption:
         status = -interruption.signal
     except Exception as error:
-        console.error(_bug_report(error))
+        console.error(f"{describe(error)}\n--shim-off runs the installer without the shim's checks.")
         status = 1 if own else ShimError.status
     process.end(status)
 
@@ -90,15 +90,3 @@ def _recover(invocation: Invocation, settings: Settings) -> None:
         with lock.try_lock(invocation.directory) as alone:
             if alone:
                 staging.recover(invocation.directory, settings)
-
-
-def _bug_report(error: Exception) -> str:
-    """Where it happened, but not the exception's text, which might quote a secret."""
-    import traceback
-
-    frames = traceback.extract_tb(error.__traceback__)
-    places = ", ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in frames[-4:])
-    return (
-        f"a fault in oi-shim: {type(error).__name__} at {places}\n"
-        "Please report it. --shim-off runs the installer without the shim's checks."
-    )

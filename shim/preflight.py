@@ -63,6 +63,8 @@ class Examiner:
             return self._case(inspector, cluster, path, parts, consented)
 
         chosen = case = examine(choice.path)
+        if self.host.local and not self.host.obstacle_to(chosen.installer.programs):
+            file.require_executable(choice.path)
         reviewed = self._review(cluster, chosen)
         others = (*reviewed.findings, *self._checks(cluster, chosen, choice))
         # Nothing is downloaded or asked for a run that is going to be refused anyway.
@@ -86,13 +88,6 @@ class Examiner:
             if swap.image:
                 stamps = replace(case.installer.stamps, image=swap.image)
                 case = replace(case, installer=replace(case.installer, stamps=stamps))
-        if (
-            self.host.local
-            and not plan.cannot_run
-            and case.installer.path == choice.path
-            and not plan.repairs
-        ):
-            file.require_executable(choice.path)
         repairs = tuple(repair for each in plans for repair in each.repairs)
         findings = (*(finding for each in plans for finding in each.findings), *others)
         return Preflight(cluster, chosen, case, repairs, reviewed, findings, plan.cannot_run)
@@ -107,7 +102,7 @@ class Examiner:
         if self.doctor and cloud is None:
             wanted = replace(wanted, certain=True)
         names = tuple(dict.fromkeys((*wanted.names, *parts)))
-        runs = not installer.programs or not self.host.obstacle(self.host.choose(installer.programs))
+        runs = not self.host.obstacle_to(installer.programs)
         # Inflating every cloud's parts would keep the installer's survey waiting for many seconds.
         installer = inspector.verify(installer, names if runs and (cloud or self.doctor) else parts)
         os_arch = fitness.terraform_platform(installer, self.host).os_arch
@@ -119,7 +114,7 @@ class Examiner:
     def _review(self, cluster: Cluster, case: Case) -> Review:
         invocation, installer = self.invocation, case.installer
         if not (invocation.consumes_config or invocation.command == "create install-config"):
-            return Review()
+            return Review(cluster.directory)
         payload = None if case.overrides.image else installer.stamps.payload
         target = Target(installer.numbers, payload, invocation.command)
         return review(cluster.directory, cluster.config, target, self.settings)

@@ -9,7 +9,7 @@ from pathlib import Path
 from shim import console
 from shim.assets import record
 from shim.assets.record import Record
-from shim.errors import ShimError, describe
+from shim.errors import describe
 from shim.invocation import Invocation
 from shim.preflight import Preflight
 from shim.releases import versions
@@ -97,7 +97,5 @@ def _was_mended(preflight: Preflight) -> bool:
 def _as_warning(what: str) -> Iterator[None]:
     try:
         yield
-    except OSError as error:
+    except Exception as error:
         console.warn(f"cannot {what}: {describe(error)}")
-    except ShimError as error:
-        console.warn(f"cannot {what}: {error}")

@@ -53,6 +53,7 @@ def real(examiner: Examiner, choice: Choice) -> int:
             _claim(invocation, settings, claim)
         status = _delegate(invocation, choice, preflight, settings, stay=bool(lifecycle.after))
     lifecycle.run_after(_hook_facts(preflight), status)
+    log.flush()
     return status
 
 

@@ -33,9 +33,7 @@ class Acquirer:
             if self.settings.fallback:
                 return self._named(self.settings.fallback, case, plan.parts)
             return self._search(case, plan.parts)
-        except ShimError as error:
-            return Answer(tried=(str(error),))
-        except OSError as error:
+        except (ShimError, OSError) as error:
             return Answer(tried=(describe(error),))
 
     @property
@@ -154,6 +152,6 @@ def _why_not_run(other: Case) -> str | None:
     installer, host = other.installer, other.host
     if not installer.programs:
         return "it is a script, which the shim cannot inspect"
-    if obstacle := host.obstacle(host.choose(installer.programs)):
+    if obstacle := host.obstacle_to(installer.programs):
         return f"it {obstacle}"
     return None if os.access(installer.path, os.X_OK) or not host.local else "it is not executable"

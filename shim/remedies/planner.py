@@ -20,8 +20,7 @@ _TERRAFORM_SIDE = (Kind.TERRAFORM, Kind.PROVIDER)
 
 
 def decide(case: Case) -> Plan:
-    programs = case.installer.programs
-    if programs and (obstacle := case.host.obstacle(case.host.choose(programs))):
+    if obstacle := case.host.obstacle_to(case.installer.programs):
         return _for_unrunnable(case, obstacle)
     broken = [each for each in case.components if each.needed and each.faulty]
     hopeless = [each for each in broken if _is_beyond_override(each, case)]
