@@ -1,0 +1,1 @@
+"""Where a standalone Terraform or OpenTofu looks for providers, and why it passes one over."""
