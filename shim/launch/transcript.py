@@ -33,7 +33,7 @@ class Record(NamedTuple):
 # Terminals show the whole word, or its first four letters until the installer has set up its logger.
 _LEVELS = {level.name[:4]: level for level in Level} | {"TRAC": Level.DEBUG, "PANI": Level.FATAL}
 _LOUD = (b"level=i", b"level=e", b"level=f", b"INFO", b"ERRO", b"FATA")
-_LOGFMT = re.compile(r'\blevel=(trace|debug|info|warning|error|fatal|panic)\b(?: msg=\\*+"?)?')
+_LOGFMT = re.compile(r'level=(?<!-level=)(trace|debug|info|warning|error|fatal|panic)\b(?: msg=\\*+"?)?')
 _TERMINAL = re.compile(r"(?<![\w\[=/-])(DEBUG?|INFO|WARN(?:ING)?|ERROR?|FATAL?)(?:\[\d{4}\])?(?: |$)")
 _COLOUR = re.compile(r"(?:\x1b|\\u001b|\\x1b|\^\[)\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b]{0,256}\x07")
 _JSON_BREAK = re.compile(r'(?:\\n|", "|\[")(?=level=|time=)')
@@ -121,7 +121,8 @@ def _wrapped_tail(text: str, block: bytes, begin: int) -> Iterator[str]:
 
 def _line_at(block: bytes, begin: int) -> tuple[str, int]:
     end = block.index(b"\n", begin)
-    return _COLOUR.sub("", _clipped(block[begin:end]).decode(errors="replace")).strip("\r"), end + 1
+    text = _clipped(block[begin:end]).decode(errors="replace")
+    return (_COLOUR.sub("", text) if "[" in text or "]" in text else text).strip("\r"), end + 1
 
 
 def _parse(text: str) -> tuple[Level, str]:

@@ -85,7 +85,7 @@ FAILURES = {
     "api-name-unresolved": NO_API + "dial tcp: lookup api.demo.example.com on 192.0.2.1:53: no such host",
     "api-never-answered": "Failed waiting for Kubernetes API. This error usually happens when there is a",
     "control-plane-never-formed": "Failed to wait for bootstrapping to complete. This error usually happens",
-    "no-workers": "Got 0 worker nodes, 3 master nodes, 0 custom target nodes\nfailed to initialize the cluster",
+    "no-workers": "Got 0 worker nodes, 3 master nodes, 0 custom\nfailed to initialize the cluster",
     "operators-not-ready": "failed to initialize the cluster: Some cluster operators are still updating",
 }
 QUOTA = ("fatal", FAILURES["quota-exceeded"])
@@ -210,7 +210,7 @@ def test_an_error_that_the_installer_got_past_is_not_blamed(log, earlier, form):
         [UNKNOWN],
         [("info", "Consuming Install Config from target directory")],
         [("info", "Manifests created in: demo/manifests")],
-        ["[me@host demo]$ ./openshift-install create cluster"],
+        ["[me@host demo]$ ./openshift-install create cluster --log-level=info"],
     ],
 )
 def test_an_earlier_run_is_not_blamed(log, later, form):
