@@ -78,6 +78,11 @@ def test_what_cannot_be_known_is_asked_for(machine, file, options, said):
     assert machine.snapshot() == before
 
 
+def test_help_describes_the_providers_version_and_not_the_shims(shim):
+    text = shim("providers", "link", "--help").stdout
+    assert "--version VERSION" in text and "program's version" not in text
+
+
 def test_a_zip_that_contradicts_its_own_name_needs_a_version(machine):
     with pytest.raises(UsageError, match=r"both 0\.14\.1 and 0\.15\.0"):
         machine.link(machine.put_zip(f"{RKE}_0.15.0_OS_ARCH.zip"), "--source", "acme/rke")
