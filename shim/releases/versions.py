@@ -1,7 +1,7 @@
 """OpenShift's and OKD's version names. Most are not PEP 440, so each is mapped to it for ordering."""
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import packaging.version
@@ -49,16 +49,16 @@ class Version(NamedTuple):
 
         return packaging.version.Version(".".join(map(str, self.numbers)) + self.suffix), self.text
 
-    def __lt__(self, other: Any) -> bool:
+    def __lt__(self, other: object) -> bool:
         return self._order() < other._order() if isinstance(other, Version) else NotImplemented
 
-    def __le__(self, other: Any) -> bool:
+    def __le__(self, other: object) -> bool:
         return self == other or self < other
 
-    def __gt__(self, other: Any) -> bool:
+    def __gt__(self, other: object) -> bool:
         return other < self if isinstance(other, Version) else NotImplemented
 
-    def __ge__(self, other: Any) -> bool:
+    def __ge__(self, other: object) -> bool:
         return self == other or self > other
 
 

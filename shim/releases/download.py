@@ -1,0 +1,108 @@
+"""Downloading an archive into a file that a later run can go on with, and checking its sum."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from shim import console
+from shim.errors import NotFound, ShimError
+from shim.releases import disk, progress, transport
+from shim.releases.archives import BadArchive
+from shim.releases.offers import Archive
+
+T = TypeVar("T")
+
+
+class WrongContent(ShimError):
+    """What arrived is not what the sums promised."""
+
+
+def receive(archive: Archive, part: Path, use: Callable[[Iterator[bytes]], T]) -> T:
+    """Fill `part`, while `use` reads the same bytes. Its result is returned only if the sum is right."""
+    while True:
+        resumed = part.exists() and part.stat().st_size > 0
+        try:
+            return _attempt(archive, part, use)
+        except (WrongContent, BadArchive, OSError) as error:
+            part.unlink(missing_ok=True)  # Useless, or in the way on a full disk.
+            if not (resumed and isinstance(error, WrongContent)):
+                raise
+            console.note(f"what was kept of {archive.address.name} did not check out; starting again")
+
+
+def _attempt(archive: Archive, part: Path, use: Callable[[Iterator[bytes]], T]) -> T:
+    with part.open("a+b") as file, disk.Sink(file) as sink:
+
+        def whole() -> Iterator[bytes]:
+            file.seek(0)
+            for chunk in iter(lambda: file.read(transport.CHUNK), b""):
+                sink.count(chunk)
+                yield chunk
+            if sink.digest() != archive.sha256:
+                for chunk in _rest(archive, part, file.tell()):
+                    sink.write(chunk)
+                    yield chunk
+            if sink.digest() != archive.sha256:
+                raise _wrong_sum(archive, sink.digest())
+
+        with closing(whole()) as chunks:  # type: ignore[type-var]
+            try:
+                result = use(chunks)
+            except BadArchive:
+                drain(chunks)  # Damage on the way is the likelier cause, and the sum will tell.
+                raise
+            drain(chunks)
+            return result
+
+
+def drain(chunks: Iterator[bytes]) -> None:
+    for _ in chunks:
+        pass
+
+
+def _rest(archive: Archive, part: Path, start: int) -> Iterator[bytes]:
+    done, total, announced = start, None, False
+
+    def sized(size: int | None) -> None:
+        nonlocal total, announced
+        total = size
+        if not announced:
+            announced = True
+            # The installer is no smaller than its archive; its exact size is checked when it is known.
+            disk.require_room(part.parent, 2 * (size or 0) - start)
+            amount = "size unknown" if size is None else disk.size_text(size)
+            kept = f", resuming at {disk.size_text(start)}" if start else ""
+            console.note(
+                f"fetching {archive.version} for {archive.build}: {archive.address} ({amount}{kept})"
+            )
+
+    try:
+        with progress.bar() as report:
+            for chunk in transport.stream(archive.address, start, sized):
+                if not done and transport.is_web_page(chunk):
+                    raise WrongContent(
+                        f"{archive.address} is a web page, not an archive.\n"
+                        "A proxy or a login page may be in the way: open the address in a browser to see."
+                    )
+                done += len(chunk)
+                report(done, total)
+                yield chunk
+    except transport.Missing as error:
+        raise NotFound(
+            f"{error}, though its directory's sums list it.\n"
+            f"If `oi-shim releases download` made this copy, add to it with --host {archive.build.host}."
+        ) from None
+
+
+def _wrong_sum(archive: Archive, found: str) -> WrongContent:
+    advice = "Try again; if it stays so, the copy on the server is damaged or has been tampered with."
+    if "-mac-arm64" in archive.address.name:
+        advice += (
+            "\nSome mac-arm64 sums published between 2022-09 and 2024-01 were wrong: take a later release,\n"
+            "or get this one from its pull spec with `oi-shim releases install`."
+        )
+    return WrongContent(
+        f"{archive.address} does not match its SHA-256 sum, and was thrown away.\n"
+        f"expected {archive.sha256}\nreceived {found}\n{advice}"
+    )

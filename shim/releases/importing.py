@@ -1,0 +1,63 @@
+"""Adding an installer that the user already has, as a binary or an archive."""
+
+from pathlib import Path
+
+from shim import console
+from shim.errors import CannotRun, ShimError, UsageError
+from shim.installer.inspection import inspect
+from shim.releases import archives, disk, staging, transport, versions
+from shim.releases.builds import COMMANDS, Build, Release
+from shim.releases.versions import Version
+from shim.settings import Settings
+
+
+def add(source: Path, settings: Settings, *, version: Version | None, flavour: str | None) -> Release:
+    """Copy it into the store. The user vouches for it; it is read, and never run."""
+    with source.open("rb") as file, staging.workspace("import", settings) as work:
+        path = work / "imported"
+        packed = file.peek(2).startswith(archives.GZIP)
+        chunks = iter(lambda: file.read(transport.CHUNK), b"")
+        if packed:
+            name, digest = archives.unpack(chunks, COMMANDS.values(), path, source)
+        else:
+            disk.require_room(work, source.stat().st_size)
+            name, digest = source.name, archives.save(chunks, path)
+        try:
+            installer = inspect(path)
+        except CannotRun:
+            raise ShimError(f"the installer in {source} is damaged or cut short. Get another copy.") from None
+        if not installer.programs:
+            raise ShimError(
+                f"{source} is neither a Linux or macOS program nor a .tar.gz that holds one.\n"
+                "To use a wrapper script, name it with --shim-installer."
+            )
+        program, stamps = installer.programs[0], installer.stamps
+        version = _version(source, stamps.version, version, digest)
+        if flavour is None:
+            libvirt = any(library.startswith("libvirt") for library in program.libraries)
+            named = next(
+                (key for key, command in COMMANDS.items() if key != "standard" and command in name), None
+            )
+            flavour = named or ("baremetal" if libvirt else "standard")
+        build = Build(program.platform, stamps.payload or settings.payload_arch, flavour).of(version)
+        if build.payload is None:
+            build = build._replace(payload=build.host.arch if build.host.os == "linux" else "amd64")
+            console.note(
+                f"{source} does not say which architecture its cluster has; taking it for {build.payload}.\n"
+                "If that is wrong, import it again with --shim-payload-arch."
+            )
+        return staging.admit(Release(path, version, stamps.image, build, digest), work, settings)
+
+
+def _version(source: Path, stamp: str | None, given: Version | None, digest: str) -> Version:
+    stamped = versions.parse(stamp or "")
+    if stamped and given and stamped != given:
+        raise UsageError(f"{source} says that it is {stamped}, not {given}. Leave out --as.")
+    if known := stamped or given:
+        return known
+    name = versions.for_unstamped(digest)
+    console.note(
+        f"{source} names no known version, so it is filed as {name}.\n"
+        "To let it lend parts to a minor version, import it with --as VERSION."
+    )
+    return name

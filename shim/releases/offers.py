@@ -1,0 +1,27 @@
+"""What a source can give for a release: an archive with a trusted sum, or an image to extract from."""
+
+from dataclasses import dataclass
+
+from shim.releases.addresses import Address
+from shim.releases.builds import Build
+from shim.releases.versions import Version
+
+
+@dataclass(frozen=True)
+class Archive:
+    version: Version
+    build: Build
+    origin: str
+    address: Address
+    sha256: str
+    path: str  # Within the release's directory.
+    papers: dict[str, bytes]  # What vouches for it, likewise by path: sums and their signature.
+    keys: dict[str, bytes]  # What checked the signature, by the name that it has in a mirror's keys/.
+
+
+@dataclass(frozen=True)
+class Image:
+    version: Version
+    build: Build
+    origin: str
+    pull_spec: str

@@ -1,0 +1,107 @@
+"""The public mirror, or a copy of it: PAYLOAD/clients/SHELF/VERSION-OR-CHANNEL/."""
+
+import re
+from collections.abc import Iterator
+
+from shim.errors import NotFound
+from shim.releases import addresses, sums, transport, versions
+from shim.releases.addresses import Address
+from shim.releases.builds import Build
+from shim.releases.offers import Archive
+from shim.releases.specs import Pointer
+from shim.releases.versions import Version
+from shim.settings import Settings
+
+PUBLIC = "https://mirror.openshift.com/pub/openshift-v4"
+SUMMARY = "release.txt"
+OCP_SHELVES = ("ocp", "ocp-dev-preview")
+
+
+def upstream_arch(payload: str | None) -> str:
+    return {"amd64": "x86_64", "arm64": "aarch64"}.get(payload or "amd64") or str(payload)
+
+
+def shelves(version: Version) -> tuple[str, ...]:
+    """Where a version may be, likeliest first. The public mirror has no `okd`; a copy may."""
+    if version.product == "okd":
+        return ("okd",)
+    return OCP_SHELVES[::-1] if version.nightly or "-ec." in version.text else OCP_SHELVES
+
+
+class Mirror:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._base = addresses.base(settings.mirror or PUBLIC, "mirror", settings)
+
+    def __str__(self) -> str:
+        return str(self._base)
+
+    def resolve(self, pointer: Pointer, build: Build) -> Version | None:
+        channel = pointer.text if pointer.kind == "channel" else f"latest-{pointer}"
+        for directory in self._directories(build.payload, OCP_SHELVES, channel):
+            if named := re.search(r"(?m)^Name:[ \t]+(\S+)", self._summary(directory, build) or ""):
+                found = versions.parse(named[1])
+                if pointer.kind == "channel" or (found and found.final):
+                    return found
+        if pointer.kind == "channel":
+            return None
+        # Before its first release a minor version has no such channel, and a copy may have none at all.
+        listed = [each for each in self.versions(build, OCP_SHELVES) if pointer.covers(each)]
+        return max(listed, key=lambda each: (each.final, each), default=None)
+
+    def versions(self, build: Build, among: tuple[str, ...]) -> list[Version]:
+        indexes = [transport.names_in(each) for each in self._directories(build.payload, among)]
+        if all(index is None for index in indexes) and among != ("okd",):
+            raise NotFound(
+                f"{self} has no index of {upstream_arch(build.payload)}/clients/{among[0]}/.\n"
+                "Check the mirror setting, or name an exact version."
+            )
+        return [version for index in indexes for name in index or () if (version := versions.parse(name))]
+
+    def neighbours(self, version: Version, build: Build) -> list[Version]:
+        return self.versions(build, shelves(version)[: 1 if version.final else None])
+
+    def offer(self, version: Version, build: Build, image: str | None) -> Archive | None:
+        signature = f"{sums.NAME}.{'asc' if version.product == 'okd' else 'gpg'}"
+        for directory, meant in self._candidates(version, build, image):
+            listed = sums.read(directory, "mirror", signature, self._settings)
+            if listed and meant.payload != "multi":
+                return listed.archive(version, meant, meant.payload)
+            for level in _levels(meant) if listed else ():
+                lower = listed and listed.below(level)
+                if lower and (archive := lower.archive(version, meant, level)):
+                    return archive
+        return None
+
+    def _candidates(
+        self, version: Version, build: Build, image: str | None
+    ) -> Iterator[tuple[Address, Build]]:
+        """The directories to try. A summary is unsigned and only saves a download: the stamp decides."""
+        unlabelled = []
+        for payload in dict.fromkeys([build.payload, *(versions.PAYLOADS if image else ())]):
+            meant = build._replace(payload=payload)
+            for directory in self._directories(payload, shelves(version), version.text):
+                summary = image and self._summary(directory, meant)
+                if image and summary:
+                    if image.rpartition("@")[2] in summary:
+                        yield directory, meant
+                    break
+                if payload == build.payload:
+                    unlabelled.append((directory, meant))
+        yield from unlabelled
+
+    def _directories(self, payload: str | None, among: tuple[str, ...], *name: str) -> Iterator[Address]:
+        for arch in ("aarch64", "arm64") if payload == "arm64" else (upstream_arch(payload),):
+            yield from (self._base / "/".join((arch, "clients", shelf, *name)) for shelf in among)
+
+    def _summary(self, directory: Address, build: Build) -> str | None:
+        for level in _levels(build) if build.payload == "multi" else [None]:
+            content = transport.read(directory / level / SUMMARY if level else directory / SUMMARY)
+            if content and not transport.is_web_page(content):
+                return content.decode(errors="replace")
+        return None
+
+
+def _levels(build: Build) -> list[str]:
+    """Under `multi`, the host's architecture comes first; amd64's directory has cross-built ones too."""
+    return list(dict.fromkeys([build.host.arch, "amd64"]))

@@ -1,0 +1,117 @@
+"""Nightly and CI builds, through the release controller and its artifacts server."""
+
+import time
+from dataclasses import dataclass, replace
+
+from shim import console
+from shim.errors import NotFound, ShimError
+from shim.releases import addresses, specs, sums, transport, versions
+from shim.releases.addresses import Address
+from shim.releases.builds import Build
+from shim.releases.offers import Archive, Image
+from shim.releases.sources import records
+from shim.releases.specs import Pointer
+from shim.releases.versions import Version
+from shim.settings import Settings
+
+CONTROLLER = "https://{arch}.ocp.releases.ci.openshift.org"
+PATIENCE_SECONDS = 900
+
+_FIRST_WITH_ARTIFACTS = (4, 11)
+
+
+@dataclass(frozen=True)
+class _Tag:
+    version: Version
+    accepted: bool
+    pull_spec: str
+    download_url: str
+
+
+class ReleaseController:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def __str__(self) -> str:
+        return "the release controller"
+
+    def accepted(self, stream: str) -> list[Version]:
+        return [tag.version for tag in self._tags(stream) if tag.accepted]
+
+    def resolve(self, pointer: Pointer, build: Build) -> Version | None:
+        return max(self.accepted(pointer.text), default=None)
+
+    def neighbours(self, version: Version, build: Build) -> list[Version]:
+        stem = "{}.{}.0-0.".format(*version.minor)
+        kinds = ("nightly", "ci") if build.payload == "amd64" else (f"nightly-{build.payload}",)
+        return [each for kind in kinds for each in self.accepted(stem + kind)]
+
+    def offer(self, version: Version, build: Build, image: str | None) -> Archive | Image | None:
+        stream = version.stream or ""
+        tag = next((tag for tag in self._tags(stream) if tag.version == version), None)
+        if tag is None:
+            raise NotFound(
+                f"{self._base(stream)} has no {version}; old builds are pruned.\n"
+                f"See `oi-shim releases list --remote {stream}`, or name the build's pull spec."
+            )
+        if "nightly" not in self._settings.allow_unsigned:
+            raise ShimError(
+                f"{version} is a nightly or CI build, and those are not signed.\n"
+                "Rely on its sums alone with --shim-allow-unsigned nightly."
+            )
+        if tag.download_url and version.minor >= _FIRST_WITH_ARTIFACTS and build.flavour == "standard":
+            directory = self._artifacts(tag, stream)
+            _await_extraction(directory, tag)
+            listed = sums.read(directory, "nightly", None, self._settings)
+            # The server's oc takes the amd64 image out of a multi payload.
+            native = "amd64" if build.payload == "multi" else build.payload
+            if archive := listed and listed.archive(version, build, native):
+                return archive
+        return Image(version, build, "nightly", tag.pull_spec) if specs.is_pull_spec(tag.pull_spec) else None
+
+    def _base(self, stream: str) -> Address:
+        url = (self._settings.release_controller or CONTROLLER).replace("{arch}", versions.payload_of(stream))
+        return addresses.base(url, "release-controller", self._settings)
+
+    def _tags(self, stream: str) -> list[_Tag]:
+        found = records.read(self._base(stream) / f"api/v1/releasestream/{stream}/tags", "tags")
+        return [
+            _Tag(
+                version,
+                tag.get("phase") == "Accepted",
+                str(tag.get("pullSpec")),
+                str(tag.get("downloadURL") or ""),
+            )
+            for tag in found
+            if (version := versions.parse(str(tag.get("name"))))
+        ]
+
+    def _artifacts(self, tag: _Tag, stream: str) -> Address:
+        base = self._base(stream)
+        # With no signature, the connection is all that vouches for the sums.
+        if not tag.download_url.startswith(("https://", base.url.partition("//")[0])):
+            raise ShimError(
+                f"{base} offers {tag.version} over a weaker protocol than its own. Use its pull spec."
+            )
+        return replace(addresses.base(tag.download_url, base.setting, self._settings), login=None)
+
+
+def _await_extraction(directory: Address, tag: _Tag) -> None:
+    """The server starts work when a release's page is asked for, and answers 200 whatever comes of it."""
+    instead = f"With oc and a pull secret, `oi-shim releases install {tag.pull_spec}` does without it."
+    deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.0
+    while not _present(directory / sums.NAME):
+        if failure := _present(directory / "FAILED.md"):
+            said = failure[:300].decode(errors="replace").strip()
+            raise ShimError(f"{directory} could not extract {tag.version}: {said}\n{instead}")
+        if time.monotonic() > deadline:
+            raise ShimError(f"{directory} has still not extracted {tag.version}. Try again later.\n{instead}")
+        if not pause:
+            console.note(f"waiting for {directory} to extract {tag.version}, which can take minutes")
+        transport.read(directory / "")
+        time.sleep(pause := min(2 * pause or 0.25, 10))
+
+
+def _present(address: Address) -> bytes | None:
+    content = transport.read(address)
+    return None if content is None or transport.is_web_page(content) else content

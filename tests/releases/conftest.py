@@ -1,0 +1,47 @@
+import json
+import os
+
+import pytest
+
+from shim import platforms, settings
+from shim.releases import catalog, store, transport
+from shim.releases.builds import Build
+from tests.support.mirror import Mirror
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """Every source, on loopback, for this process and for those that it starts."""
+    with Mirror(tmp_path / "sources") as served:
+        for name, value in served.env.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(transport, "PAUSES", (0, 0, 0))
+        yield served
+
+
+@pytest.fixture
+def chosen():
+    """Settings, as the environment now has them, with these options on top."""
+    return lambda **options: settings.load(
+        {name.replace("_", "-"): str(value) for name, value in options.items()}, os.environ
+    )
+
+
+@pytest.fixture
+def obtain(chosen):
+    def obtain(which, *, host=None, payload=None, flavour="standard", options=None, **keywords):
+        build = Build(platforms.parse(host) if host else platforms.native(), payload, flavour)
+        return catalog.obtain(which, build, chosen(**options or {}), **keywords)
+
+    return obtain
+
+
+@pytest.fixture
+def stored(chosen):
+    """The versions of the store's directories, whole or not."""
+    return lambda: [path.name.partition("_")[0] for path in store.places(chosen())]
+
+
+@pytest.fixture
+def listed(shim):
+    return lambda *words: json.loads(shim("releases", "list", "--json", *words).stdout)["releases"]
