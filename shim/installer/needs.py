@@ -81,7 +81,10 @@ def of(installer: Installer, cloud: str | None, *, feature_gates: bool = False) 
         return Needs()
     providers = _wanted(installer, row.providers)
     if installer.generation in (Generation.FLAT_PLUGINS, Generation.FILED_PLUGINS):
-        return Needs(tuple(filter(installer.holds, providers)), recognised=installer.holds(providers[0]))
+        if installer.holds(providers[0]):
+            return Needs(tuple(filter(installer.holds, providers)))
+        # It builds this cloud in some other way, but any provider that it uses is filed like the rest.
+        return Needs(tuple(part.name for part in installer.parts), certain=False, recognised=False)
     return _route(installer, row, providers, feature_gates)
 
 
