@@ -81,6 +81,11 @@ def remove(name: str) -> None:
             keyring.delete_password(_SERVICE, _INDEX)
 
 
+def ensure_keyring(name: str) -> None:
+    with _keyring(name) as keyring:
+        _names(keyring)
+
+
 def in_keyring() -> list[str]:
     with _keyring("NAME") as keyring:
         return [name for name in _names(keyring) if keyring.get_password(_SERVICE, name) is not None]

@@ -15,7 +15,10 @@ UserAliases = tuple[tuple[str, str], ...]
 def changes(root: Field, target: Target, user: UserAliases) -> Iterator[Change]:
     for vocabulary in knowledge.VOCABULARIES:
         for field in fields_of(root, vocabulary):
-            yield from respelt(field, vocabulary, user)
+            for change in respelt(field, vocabulary, user):
+                lenient = knowledge.TAKEN_IN_ANY_CASE.get(change.new)
+                if not (lenient and target.since(lenient) and str(change.old).lower() == change.new.lower()):
+                    yield change
     if target.before(knowledge.OMITTED_PROFILE_WORKS):
         for host in root.select(knowledge.HOSTS):
             if isinstance(host.value, Mapping) and not host.child("hardwareProfile"):

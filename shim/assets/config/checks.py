@@ -27,7 +27,6 @@ _SHAPE_ADVICE = {
     Mapping: ("a mapping", "Write its keys below it, indented, as `key: value`."),
     Sequence: ("a list", "Start each of its items with `- `."),
 }
-_MOST_DUPLICATES = 100  # Merges can repeat one slip a million times.
 
 
 def problems(document: Document, target: Target, user: aliases.UserAliases) -> Iterator[Problem]:
@@ -42,7 +41,7 @@ def problems(document: Document, target: Target, user: aliases.UserAliases) -> I
         fix = "A config starts with `apiVersion: v1`, at the left margin."
         yield Problem("config-shape", True, f"it holds {kind}, not a mapping of settings.", fix, root.line)
         return
-    yield from (_duplicate(duplicate, target) for duplicate in document.tree.duplicates[:_MOST_DUPLICATES])
+    yield from (_duplicate(duplicate, target) for duplicate in document.tree.duplicates)
     yield from _shapes(root)
     yield from _odd_spaces(document, root)
     yield from hosts.problems(root, target, user)

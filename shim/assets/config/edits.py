@@ -1,6 +1,8 @@
 """Everything that is to change in one file, and how to tell the user."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from shim.assets.config.document import Document
@@ -17,7 +19,8 @@ class Step(NamedTuple):
     summary: str
 
 
-class Edit(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Edit:
     document: Document
     changes: tuple[Change, ...]
     references: tuple[Reference, ...]
@@ -52,11 +55,18 @@ class Edit(NamedTuple):
             yield Finding("secret-reference", Severity.NOTE, message, "", path, line)
 
     def content(self, secrets: Mapping[str, str]) -> bytes:
-        """The edited file. A reference to a secret that is not given stays as it is."""
+        """The edited file."""
+        filled = {steps: secrets[name] for steps, _, name in self.references}
+        return self._edited(self.values | filled) if filled else self._normalised
+
+    @cached_property
+    def _normalised(self) -> bytes:
+        return self._edited(self.values)
+
+    def _edited(self, values: dict[Steps, str]) -> bytes:
         from shim.assets.config import splice
 
-        filled = {steps: secrets[name] for steps, _, name in self.references if name in secrets}
-        return self.document.source.encode(splice.edited(self.document, self.values | filled))
+        return self.document.source.encode(splice.edited(self.document, values))
 
     def obstacle(self) -> Problem | None:
         """Why the edit cannot be made, found by trying it with stand-ins for the secrets."""

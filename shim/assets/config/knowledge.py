@@ -45,9 +45,8 @@ ARCHITECTURE = Vocabulary(
     tuple(ARCH_ALIASES.items()),
 )
 ROLE = Vocabulary("letter-case", (f"{HOSTS}.role",), ("master", "worker", "arbiter"))
-# OpenShiftSDN is not here, since the installer itself takes it in any letter case.
 NETWORK_TYPE = Vocabulary(
-    "letter-case", ("networking.networkType", "networking.type"), ("OVNKubernetes", "Kuryr")
+    "letter-case", ("networking.networkType", "networking.type"), ("OVNKubernetes", "OpenShiftSDN", "Kuryr")
 )
 VOCABULARIES = (
     PROFILE,
@@ -63,6 +62,7 @@ VOCABULARIES = (
     NETWORK_TYPE,
 )
 
+TAKEN_IN_ANY_CASE: dict[str, Version] = {"OpenShiftSDN": (4, 6)}
 OMITTED_PROFILE_WORKS: Version = (4, 3, 5)
 WORKER_PROFILES_UNCHECKED: Version = (4, 10)  # Before it, any host's bad profile stops `create cluster`.
 DUPLICATE_KEYS_FATAL: Version = (4, 10)

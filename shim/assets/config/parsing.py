@@ -25,9 +25,11 @@ from shim.assets.config.nodes import (
 from shim.assets.config.source import Unreadable
 
 DEEPEST = 100
-MOST_EXPANDED = 2_000_000  # go-yaml gives up sooner.
+# What aliases may expand to: a hundred times what is written, within these bounds. go-yaml allows less.
+EXPANSIONS = (100_000, 2_000_000)
 MOST_VALUES = 1_000_000
 _MOST_ATTEMPTS = 50
+_MOST_DUPLICATES = 100  # Merges can repeat one slip a million times.
 
 
 class Duplicate(NamedTuple):
@@ -50,6 +52,8 @@ def parse(text: str, *, every_document: bool = False) -> Tree:
         try:
             tree = _Composer(legible, restore=legible != text).tree(every_document)
         except yaml.MarkedYAMLError as error:
+            if "nesting depth" in str(error.problem):  # libyaml, reading ahead, met its own limit first.
+                raise _too_deep(error.problem_mark.line + 1 if error.problem_mark else None) from None
             if (lenient := syntax.as_go_reads(legible, error)) is None:
                 raise syntax.explain(text, error) from None
             legible = lenient
@@ -62,7 +66,7 @@ def parse(text: str, *, every_document: bool = False) -> Tree:
 class _Composer:
     def __init__(self, text: str, *, restore: bool) -> None:
         self._events: Iterator[Any] = yaml.parse(text, syntax.LOADER)
-        self._restore = restore
+        self._text, self._restore = text, restore
         # An anchor's value, size and height; None while the value is still being read.
         self._anchors: dict[str, tuple[Value, int, int] | None] = {}
         self._duplicates: list[Duplicate] = []
@@ -85,6 +89,8 @@ class _Composer:
             raise syntax.unchecked(f"it has more than {MOST_VALUES:,} values")
         if _is(event, yaml.AliasEvent):
             return Alias(start, event.end_mark.index, line, self._target(event.anchor, line, depth))
+        if event.tag:
+            syntax.check_tag(self._text, start, line)
         size, reach, self._reach = self._size, self._reach, 0
         self._grow(1, depth, line)
         if event.anchor:
@@ -124,8 +130,9 @@ class _Composer:
             )
         value, size, height = known
         self._expanded += size
-        if self._expanded > MOST_EXPANDED:
-            message = f"its aliases expand to more than {MOST_EXPANDED:,} values."
+        allowed = min(max(EXPANSIONS[0], 100 * self._values), EXPANSIONS[1])
+        if self._expanded > allowed:
+            message = f"its aliases expand to more than {allowed:,} values."
             raise Unreadable("config-too-large", message, "Write it with fewer aliases of aliases.", line)
         self._grow(size, depth + height, line)
         return value
@@ -134,8 +141,7 @@ class _Composer:
         self._size += size
         self._reach = max(self._reach, depth)
         if depth > DEEPEST:
-            message = f"it is nested more than {DEEPEST} levels deep."
-            raise Unreadable("config-too-large", message, "Check that this is the right file.", line)
+            raise _too_deep(line)
 
     def _entries(self, pairs: list[Pair]) -> dict[str, Pair]:
         """Whatever comes last wins, even a merge over a key before it, which YAML 1.1 would keep."""
@@ -145,11 +151,16 @@ class _Composer:
             for pair in _brought_by(written) if merge else (written,):
                 if pair.name is None:
                     continue
-                if first := entries.get(pair.name):
+                if (first := entries.get(pair.name)) and len(self._duplicates) < _MOST_DUPLICATES:
                     through_merge = merge or first.key.start < pairs[0].key.start
                     self._duplicates.append(Duplicate(first, pair, written.key.line, through_merge))
                 entries[pair.name] = pair
         return entries
+
+
+def _too_deep(line: int | None) -> Unreadable:
+    message = f"it is nested more than {DEEPEST} levels deep."
+    return Unreadable("config-too-large", message, "Check that this is the right file.", line)
 
 
 def _is(event: Any, kind: type) -> bool:

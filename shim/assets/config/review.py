@@ -11,13 +11,13 @@ from shim.assets.config.edits import Edit, Step
 from shim.assets.config.fields import Change
 from shim.assets.config.problems import Problem
 from shim.assets.config.target import Target
+from shim.assets.record import STATE
 from shim.findings import Finding
 from shim.settings import Settings
 
 __all__ = ["Review", "Step", "Target", "review", "review_file"]
 
 AGENT_CONFIG = "agent-config.yaml"
-STATE = ".openshift_install_state.json"
 # What else a family of commands consumes, by its first word.
 COMPANIONS = {"agent": AGENT_CONFIG, "image-based": "image-based-config.yaml"}
 _MISNAMED = ("install-config.yml", "install_config.yaml", "installconfig.yaml", "install-config.yaml.txt")

@@ -14,42 +14,28 @@ LOADER = yaml.CBaseLoader if _LIBYAML else yaml.BaseLoader
 
 # What go-yaml reads and libyaml does not: the complaint, the text there, and a stand-in for its first
 # character. That is one private-use character, so every position stays true.
-_DROPPED, _COLON = "\U0010fff0", "\U0010fff1"
+_DROPPED, _COLON, _MARK = "\U0010fff0", "\U0010fff1", "\U0010fff2"
 _LENIENCIES = (("found unknown escape character", "\\'", _DROPPED), ("found unexpected ':'", ":", _COLON))
-_RESTORED = {ord(_DROPPED): None, ord(_COLON): ":"}
+_RESTORED = {ord(_DROPPED): None, ord(_COLON): ":", ord(_MARK): "\ufeff"}
+_ODD_TAG = "a tag (!) in it holds a comma or a bracket"  # To go-yaml they are part of the tag.
 
+# Slips that the parser's own words would not name: what the line looks like, the cause, and the fix.
+_TAB = r"^ *\t|^[ -]*-\t"
+_NO_BREAK_SPACE = r"^[ -]*\xa0|:\xa0"
 _HINTS = (
-    (r"^ *\t|^[ -]*-\t", "yaml-tab", "a tab is used for indentation.", "Indent with spaces."),
-    (
-        r"^[ -]*\xa0|:\xa0",
-        "yaml-syntax",
-        "a no-break space stands where YAML needs a space.",
-        "Retype the spaces on this line.",
-    ),
-    (
-        r"^[^#]*[\u2018\u2019\u201c\u201d]",
-        "yaml-syntax",
-        "curly quotes are not quotes to YAML.",
-        "Retype them as ' or \".",
-    ),
-    (
-        r"^(<{7}|={7}|>{7})",
-        "yaml-syntax",
-        "a merge conflict was left unresolved.",
-        "Choose one side and remove the markers.",
-    ),
-    (
-        r": +keyring: ",
-        "yaml-syntax",
-        "a space follows `keyring:`.",
-        "Write keyring:NAME, with no space.",
-    ),
+    (_TAB, "a tab is used for indentation.", "Indent with spaces."),
+    (_NO_BREAK_SPACE, "a no-break space stands where YAML needs a space.", "Retype the spaces on this line."),
+    (r"^[^#]*[\u2018\u2019\u201c\u201d]", "curly quotes are not quotes to YAML.", "Retype them straight."),
+    (r"^(<{7}|={7}|>{7})", "a merge conflict was left unresolved.", "Keep one side, without the markers."),
+    (r"^ *```", "a Markdown code fence was copied with the config.", "Remove the lines of backticks."),
+    (r": +keyring: ", "a space follows `keyring:`.", "Write keyring:NAME, with no space."),
 )
 
 
 def legible(text: str) -> str:
     """libyaml would reject a bad character wherever it is. `check_characters` minds only those that count."""
-    return Reader.NON_PRINTABLE.sub("\ufffd", text)
+    # A byte order mark further on is an ordinary character to go-yaml, and white space to libyaml.
+    return Reader.NON_PRINTABLE.sub("\ufffd", text).replace("\ufeff", _MARK)
 
 
 def as_go_reads(text: str, error: Any) -> str | None:
@@ -76,19 +62,28 @@ def check_characters(text: str, end: int) -> None:
         )
 
 
+def check_tag(text: str, start: int, line: int) -> None:
+    if re.compile(r"(?:&\S+\s+)?!(?!<)[^\s,\[\]]*[,\[\]]").match(text, start):
+        raise unchecked(_ODD_TAG, line)
+
+
 def explain(text: str, error: Any) -> Unreadable:
     at = error.problem_mark
     check_characters(text, at.index + 1)
     if not _LIBYAML:
         return unchecked("PyYAML, which was built without libyaml, cannot read it", at.line + 1)
+    if error.context == "while scanning a tag" and text.startswith(tuple(",[]"), at.index):
+        return unchecked(_ODD_TAG, at.line + 1)
     lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
     began = (error.context_mark or at).line
     # These are noticed only further on, at what cannot continue them.
     unfinished = error.problem in ("could not find expected ':'", "found unexpected end of stream")
     line = min(began if unfinished else at.line, len(lines) - 1)
-    for pattern, id, message, fix in _HINTS:
+    if line and re.search(_NO_BREAK_SPACE, lines[line - 1]):  # That line is then text, and runs on.
+        line -= 1
+    for pattern, message, fix in _HINTS:
         if re.search(pattern, lines[line]):
-            return Unreadable(id, message, fix, line + 1)
+            return Unreadable("yaml-tab" if pattern is _TAB else "yaml-syntax", message, fix, line + 1)
     context = f" {error.context} that starts on line {began + 1}" if error.context and began != line else ""
     return Unreadable(
         "yaml-syntax",

@@ -1,0 +1,256 @@
+import json
+import os
+import resource
+import signal
+import sys
+
+import pytest
+import yaml
+
+from shim.assets.config.pending import ASIDE, pending
+from shim.assets.config.staging import recover, staged
+from shim.errors import ShimError
+from tests.assets.config.texts import (
+    AWS,
+    MANIFEST,
+    MARK,
+    MARKED_PULL_SECRET,
+    METAL,
+    METAL_MENDED,
+    SECRETS,
+    TEMPLATE,
+)
+from tests.support import unprivileged
+
+STAGE = """
+import os, sys
+from pathlib import Path
+from shim import settings
+from shim.assets.config import document, review, staging
+directory, chosen = Path(sys.argv[1]), settings.load({}, os.environ)
+plan = review.review(directory, document.load(directory), review.Target(None, None, "create cluster"), chosen)
+"""
+
+
+@pytest.fixture(autouse=True)
+def secrets(monkeypatch):
+    for name, value in SECRETS.items():
+        monkeypatch.setenv(name, value)
+
+
+def holders_of_the_secret(*roots):
+    files = (path for root in roots for path in root.rglob("*") if path.is_file())
+    return [path for path in files if MARK.encode() in path.read_bytes()]
+
+
+def test_a_healthy_config_is_backed_up_in_silence_and_not_touched(reviewed, chosen, config, capfd):
+    review = reviewed(AWS)
+    before = config.stat()
+    with staged(review, chosen()) as result:
+        assert os.listdir(config.parent) == [config.name]
+        assert config.stat().st_ctime_ns == before.st_ctime_ns
+    assert result.backup.read_text() == AWS
+    assert capfd.readouterr() == ("", "")
+
+
+def test_secrets_are_filled_in_named_and_taken_out_again(reviewed, chosen, config, home, capfd):
+    with staged(reviewed(TEMPLATE), chosen()) as result:
+        handed = yaml.safe_load(config.read_text())
+        assert config.stat().st_mode & 0o777 == 0o600
+    assert handed["pullSecret"] == MARKED_PULL_SECRET
+    passwords = [host["bmc"]["password"] for host in handed["platform"]["baremetal"]["hosts"]]
+    assert passwords == ["default"] + [SECRETS["OI_SHIM_SECRET_BMC"]] * 4
+    assert config.read_text() == result.backup.read_text() == TEMPLATE
+    assert holders_of_the_secret(config.parent, home) == []
+    assert capfd.readouterr().err.replace(f"oi-shim: {config}: ", "").splitlines() == [
+        'change hardwareProfile "default" to "unknown" (lines 27, 35, 43, 53)',
+        'fill platform.baremetal.hosts[].bmc.password with the secret "bmc" (lines 33, 41, 51, 59)',
+        'fill pullSecret with the secret "pull-secret" (line 61)',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [("", "OI_SHIM_SECRET_PULL_SECRET"), (MARK, "not JSON"), (f"{MARK}\udcff", "not UTF-8")],
+    ids=["missing", "malformed", "binary"],
+)
+def test_an_unusable_secret_stops_everything_before_it_starts(
+    reviewed, chosen, config, home, monkeypatch, value, cause
+):
+    monkeypatch.setenv("OI_SHIM_SECRET_PULL_SECRET", value)
+    with (
+        pytest.raises(ShimError, match=f"(?s)yaml:61: pullSecret needs.*{cause}") as raised,
+        staged(reviewed(TEMPLATE), chosen()),
+    ):
+        pass
+    assert MARK not in str(raised.value)
+    assert os.listdir(config.parent) == [config.name]
+    assert config.read_text() == TEMPLATE
+    assert not (home / "data").exists()
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_linked_config_is_replaced_not_written_through_and_comes_back(
+    reviewed, chosen, config, tmp_path, link
+):
+    (template := tmp_path / "template.yaml").write_text(METAL)
+    link("../template.yaml" if link is os.symlink else template, config)
+    before = config.lstat()
+    with staged(reviewed(), chosen()):
+        assert (config.read_text(), template.read_text()) == (METAL_MENDED, METAL)
+    assert (config.lstat().st_ino, config.lstat().st_mode) == (before.st_ino, before.st_mode)
+    assert config.read_text() == METAL
+
+
+def test_a_consumed_config_is_not_put_back(reviewed, chosen, config):
+    with staged(reviewed(METAL), chosen()) as result:
+        config.unlink()
+    assert os.listdir(config.parent) == []
+    assert result.backup.read_text() == METAL
+
+
+def test_a_config_edited_meanwhile_is_kept_with_a_warning_about_its_secrets(reviewed, chosen, config, capfd):
+    with staged(reviewed(TEMPLATE), chosen()), config.open("a") as file:
+        file.write("# mine\n")
+    assert config.read_text().endswith("# mine\n")
+    assert "keep it out of git" in capfd.readouterr().err
+    assert os.listdir(config.parent) == [config.name]
+
+
+def test_a_config_edited_since_the_review_is_not_replaced(reviewed, chosen, config):
+    review = reviewed(METAL)
+    config.write_text(AWS)
+    with pytest.raises(ShimError, match="changed while"), staged(review, chosen()):
+        pass
+    assert config.read_text() == AWS
+
+
+def test_manifests_are_mended_for_the_run_without_a_config(reviewed, chosen, assets):
+    (assets / "openshift").mkdir()
+    (manifest := assets / "openshift/host.yaml").write_text(MANIFEST)
+    with staged(reviewed(), chosen()):
+        assert manifest.read_text() == MANIFEST.replace("default", "unknown")
+        assert os.listdir(manifest.parent) == [manifest.name]
+    assert manifest.read_text() == MANIFEST
+
+
+def test_an_agent_config_is_backed_up_and_its_passwords_filled(reviewed, chosen, assets):
+    (agent := assets / "agent-config.yaml").write_text(text := "hosts:\n- bmc: {password: keyring:bmc}\n")
+    with staged(reviewed(AWS, command="agent create image"), chosen()) as result:
+        assert MARK in agent.read_text()
+    assert result.backup.with_name(agent.name).read_text() == agent.read_text() == text
+
+
+def test_backups_can_be_turned_off(reviewed, chosen, home):
+    with staged(reviewed(METAL), chosen(no_backups=True)) as result:
+        assert result.backup is None
+    assert not (home / "data").exists()
+
+
+def test_a_kill_at_any_write_loses_nothing_and_leaves_no_secret(run, chosen, config, home):
+    """A child of one interpreter dies at each call in turn that changes a file."""
+    program = f"""{STAGE}
+from shim.assets.config import aside
+def kill_at(count):
+    def hook(event, arguments):
+        nonlocal count
+        creates = event == "open" and "x" in str(arguments[1])
+        if creates or event in ("os.mkdir", "os.link", "os.rename", "os.remove", "os.rmdir"):
+            if (count := count - 1) < 0:
+                os.kill(os.getpid(), 9)
+    sys.addaudithook(hook)
+template = (directory / "install-config.yaml").read_text()
+for count in range(100):
+    if not os.fork():
+        kill_at(count)
+        with staging.staged(plan, chosen):
+            pass
+        os._exit(0)
+    status = os.wait()[1]
+    exposed = [path for path in directory.rglob("*") if path.is_file() and "{MARK}" in path.read_text()]
+    assert all(path.stat().st_mode & 0o077 == 0 for path in exposed)
+    staging.recover(directory, chosen)
+    assert os.listdir(directory) == ["install-config.yaml"], count
+    assert (directory / "install-config.yaml").read_text() == template, count
+    if not status:
+        print(count)
+        break
+"""
+    config.write_text(TEMPLATE)
+    result = run(sys.executable, "-c", program, config.parent)
+    assert result.returncode == 0, result.stderr
+    assert int(result.stdout) >= 10
+    assert holders_of_the_secret(config.parent, home) == []
+
+
+@pytest.fixture
+def killed(run, config):
+    """The asset directory as a run that was killed leaves it."""
+    config.write_text(TEMPLATE)
+    program = f"{STAGE}with staging.staged(plan, chosen): os.kill(os.getpid(), 9)"
+    assert run(sys.executable, "-c", program, config.parent).returncode == -signal.SIGKILL
+    assert MARK in config.read_text()
+    return config.parent
+
+
+def test_recovery_follows_a_directory_that_was_moved(killed, chosen, capfd):
+    moved = killed.rename(killed.with_name("moved"))
+    assert pending(moved, chosen())
+    recover(moved, chosen())
+    assert (moved / "install-config.yaml").read_text() == TEMPLATE
+    assert "put back" in capfd.readouterr().err
+    assert not pending(moved, chosen())
+
+
+def test_recovery_keeps_what_the_user_has_edited(killed, config, chosen):
+    config.write_text(AWS)
+    recover(killed, chosen())
+    assert config.read_text() == AWS
+    assert not pending(killed, chosen())
+
+
+@pytest.mark.parametrize(
+    "journal",
+    ["{", json.dumps({"format": 1, "files": [{"name": "../out.yaml", "sha256": "", "secret": True}]})],
+)
+def test_a_damaged_journal_is_reported_and_the_original_kept(killed, chosen, capfd, journal):
+    (killed / ASIDE / "journal.json").write_text(journal)
+    (killed / ASIDE / "0.draft").touch()
+    recover(killed, chosen())
+    assert [path.read_text() for path in killed.glob("oi-shim-rescued-*/*.original")] == [TEMPLATE]
+    assert "damaged" in capfd.readouterr().err
+    assert not pending(killed, chosen())
+    assert not (killed.parent / "out.yaml").exists()
+
+
+def no_room():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    ("hindrance", "mode", "backups", "cause"),
+    [
+        (unprivileged.drop, 0o500, "0", "Permission denied.\nNothing was changed"),
+        (no_room, 0o700, "1", "File too large.\nNothing was changed"),
+        (no_room, 0o700, "0", "cannot back up"),
+    ],
+)
+def test_a_write_that_fails_leaves_the_config_as_it_was(run, config, home, hindrance, mode, backups, cause):
+    config.write_text(TEMPLATE)
+    config.parent.chmod(mode)
+    program = f"{STAGE}with staging.staged(plan, chosen): pass"
+    env = {"OI_SHIM_NO_BACKUPS": backups, "PYTHONDONTWRITEBYTECODE": 1}
+    result = run(sys.executable, "-c", program, config.parent, preexec_fn=hindrance, env=env)
+    assert cause in result.stderr.rpartition("ShimError: ")[2]
+    assert os.listdir(config.parent) == [config.name]
+    assert config.read_text() == TEMPLATE
+    assert holders_of_the_secret(home.parent) == []
+
+
+def test_a_healthy_config_loads_none_of_the_heavy_modules(run, config):
+    config.write_text(AWS)
+    program = f"{STAGE}with staging.staged(plan, chosen): print(*sys.modules)"
+    loaded = set(run(sys.executable, "-c", program, config.parent).stdout.split())
+    assert "yaml" in loaded
+    assert not loaded & {"keyring", "plumbum", "rich", "loguru", "packaging", "difflib", "shutil", "tempfile"}
