@@ -39,11 +39,15 @@ def obtain(
     """
     spec = specs.parse(which)
     if isinstance(spec, PullSpec):
-        return _pulled(spec, build, settings, fetch, image)
-    if isinstance(spec, Pointer):
+        release = _pulled(spec, build, settings, fetch, image)
+    elif isinstance(spec, Pointer):
         pointer = spec.of(build.payload and ARCH_ALIASES.get(build.payload, build.payload))
-        return _pointed_at(pointer, build, settings, fetch, refresh, image)
-    return _exact(spec, build, settings, fetch, image)
+        release = _pointed_at(pointer, build, settings, fetch, refresh, image)
+    else:
+        release = _exact(spec, build, settings, fetch, image)
+    if release and fetch:
+        store.settle(release)
+    return release
 
 
 def preference(release: Release) -> tuple[bool, bool, bool]:
@@ -68,7 +72,7 @@ def _pulled(
     spec: PullSpec, build: Build, settings: Settings, fetch: bool, image: str | None
 ) -> Release | None:
     def look() -> Release | None:
-        named = [each for each in store.releases(settings) if spec.text in (each.image, *each.pulled_as)]
+        named = [each for each in store.releases(settings) if specs.matches(each, spec)]
         serving = (each for each in named if each.serves(build._replace(payload=None)))
         return next((each for each in serving if image is None or same_image(each.image, image)), None)
 

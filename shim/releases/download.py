@@ -1,6 +1,6 @@
 """Downloading an archive into a file that a later run can go on with, and checking its sum."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
@@ -34,7 +34,7 @@ def receive(archive: Archive, part: Path, use: Callable[[Iterator[bytes]], T]) -
 def _attempt(archive: Archive, part: Path, use: Callable[[Iterator[bytes]], T]) -> T:
     with part.open("a+b") as file, disk.Sink(file) as sink:
 
-        def whole() -> Iterator[bytes]:
+        def whole() -> Generator[bytes, None, None]:
             file.seek(0)
             for chunk in iter(lambda: file.read(transport.CHUNK), b""):
                 sink.count(chunk)
@@ -46,7 +46,7 @@ def _attempt(archive: Archive, part: Path, use: Callable[[Iterator[bytes]], T]) 
             if sink.digest() != archive.sha256:
                 raise _wrong_sum(archive, sink.digest())
 
-        with closing(whole()) as chunks:  # type: ignore[type-var]
+        with closing(whole()) as chunks:
             try:
                 result = use(chunks)
             except BadArchive:

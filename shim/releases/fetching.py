@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shim.errors import CannotRun, NotFound, ShimError
 from shim.installer.inspection import inspect
-from shim.releases import archives, download, sources, staging, store, transport, versions
+from shim.releases import addresses, archives, download, sources, staging, store, transport, versions
 from shim.releases.builds import COMMANDS, Build, Release, same_image
 from shim.releases.offers import Archive
 from shim.releases.sources import registry
@@ -18,7 +18,9 @@ Look = Callable[[], Release | None]
 
 
 def by_version(version: Version, build: Build, image: str | None, settings: Settings, look: Look) -> Release:
-    if settings.offline and not settings.mirror:
+    if settings.offline and not (
+        settings.mirror and addresses.base(settings.mirror, "mirror", settings).file
+    ):
         raise _not_stored(version, build, settings)  # Before anything is written.
     try:
         with staging.workspace(version.text, settings) as work:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shim.errors import UsageError
 from shim.releases import versions
+from shim.releases.builds import Release
 from shim.releases.versions import Version
 
 _MINOR = r"(?P<major>\d{1,3})\.(?P<minor>\d{1,3})"
@@ -64,3 +65,10 @@ def parse(which: str) -> Version | Pointer | PullSpec:
 
 def is_pull_spec(text: str) -> bool:
     return len(text) < 400 and re.fullmatch(_PULL_SPEC, text, re.ASCII) is not None
+
+
+def matches(release: Release, spec: Version | Pointer | PullSpec) -> bool:
+    """Whether a stored release could be what the name means."""
+    if isinstance(spec, PullSpec):
+        return spec.text in (release.image, *release.pulled_as)
+    return spec.covers(release.version) if isinstance(spec, Pointer) else spec == release.version

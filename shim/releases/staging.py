@@ -1,6 +1,5 @@
 """Where a release is put together, out of sight, and the rename that brings it into the store."""
 
-import errno
 import os
 import shutil
 import tempfile
@@ -58,7 +57,9 @@ def admit(draft: Release, work: Path, settings: Settings) -> Release:
         if known := store.read(place):
             origin = known.origin if draft.origin == "registry" else draft.origin
             pulled_as = tuple(dict.fromkeys((*known.pulled_as, *draft.pulled_as)))
-            release = release._replace(origin=origin, pulled_as=pulled_as)
+            guessed = draft.origin == "import" and known.origin != "import"
+            build = known.build if guessed else draft.build
+            release = release._replace(build=build, origin=origin, pulled_as=pulled_as)
             store.describe(release)
         else:
             place.parent.mkdir(parents=True, exist_ok=True)
@@ -89,14 +90,11 @@ def abandon(settings: Settings) -> int:
 
 
 def _clear(home: Path) -> None:
-    with suppress(FileNotFoundError):
+    """Delete all but partial downloads. What will not go does no harm, and `prune` tries again."""
+    with suppress(OSError):
         for path in home.iterdir():
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
             elif path.suffix != PART or not path.stat().st_size:
                 path.unlink()
-        try:
-            home.rmdir()
-        except OSError as error:
-            if error.errno != errno.ENOTEMPTY:
-                raise
+        home.rmdir()

@@ -75,6 +75,16 @@ def describe(release: Release) -> None:
     documents.write(release.path.with_name(RECORD), FORMAT, {**fields, **identity})
 
 
+def settle(release: Release) -> None:
+    """Copying a store changes its files' times. Record the new one, so that it is hashed only once."""
+    record = documents.read(release.path.with_name(RECORD), FORMAT) or {}
+    try:
+        if record.get("modified") != release.path.stat().st_mtime_ns and read(release.path.parent):
+            describe(release)
+    except OSError as error:
+        log.debug(f"cannot update the record of {release.path}: {error}")
+
+
 def hold(release: Release) -> None:
     """Keep `prune` and `remove` off a release until this process, and what it becomes, has exited."""
     try:

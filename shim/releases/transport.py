@@ -7,7 +7,7 @@ import ssl
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
-from urllib.parse import unquote, urljoin
+from urllib.parse import unquote, unquote_to_bytes, urljoin
 
 import truststore
 import urllib3
@@ -115,7 +115,10 @@ def _from_file(address: Address, start: int, sized: Sized) -> Iterator[bytes]:
 
 def _from_server(address: Address, start: int, sized: Sized) -> Iterator[bytes]:
     if address.offline:
-        raise Offline(f"the shim is offline, so it cannot ask {address}")
+        raise Offline(
+            f"the shim is offline, so it cannot ask {address}.\n"
+            "Go online, or name a version from `oi-shim releases list`."
+        )
     pending = bytearray()
     try:
         with _request(address, start) as response:
@@ -146,7 +149,7 @@ def _request(address: Address, start: int) -> urllib3.BaseHTTPResponse:
         if start:
             headers["Range"] = f"bytes={start}-"
         if address.login and (url.scheme, url.netloc) == (home.scheme, home.netloc):
-            headers |= urllib3.make_headers(basic_auth=address.login, basic_auth_encoding="utf-8")
+            headers |= urllib3.make_headers(basic_auth=_as_latin_1(os.fsencode(address.login)))
         response = _pool(url).request(
             "GET",
             url.url,
@@ -238,10 +241,13 @@ def _manager(proxy: str | None, secure: bool) -> urllib3.PoolManager:
     if proxy is None:
         return urllib3.PoolManager(ssl_context=context)
     url = parse_url(proxy)
-    login = urllib3.make_headers(
-        proxy_basic_auth=url.auth and unquote(url.auth), proxy_basic_auth_encoding="utf-8"
-    )
+    login = urllib3.make_headers(proxy_basic_auth=url.auth and _as_latin_1(unquote_to_bytes(url.auth)))
     return urllib3.ProxyManager(url._replace(auth=None).url, proxy_headers=login, ssl_context=context)
+
+
+def _as_latin_1(login: bytes) -> str:
+    """urllib3 encodes a login as Latin-1, so this sends the user's own bytes, whatever they spell."""
+    return login.decode("latin-1")
 
 
 def _check(address: Address) -> str:

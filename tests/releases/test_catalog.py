@@ -209,3 +209,5 @@ def test_a_store_still_serves_after_being_copied(mirror, obtain, home, tmp_path,
         "OI_SHIM_HOME", str(shutil.copytree(home, tmp_path / "copy", copy_function=shutil.copy))
     )
     assert obtain("4.14.3", fetch=False).digest == digest
+    path = obtain("4.14.3").path
+    assert json.loads(path.with_name("release.json").read_text())["modified"] == path.stat().st_mtime_ns

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from shim.assets import record
 from shim.platforms import native
 from shim.releases import exporting, keys, specs
 from shim.releases.builds import Build
@@ -131,6 +132,27 @@ def test_remove_and_prune_spare_a_running_command_and_prune_the_default(mirror, 
     assert shim("releases", "remove", obtain("4.14.3").digest[:12]).returncode == 0
     assert not stored()
     assert "is not stored" in shim("releases", "remove", "4.14.2").stderr
+
+
+def test_what_made_a_recorded_cluster_goes_only_by_force(
+    mirror, obtain, chosen, shim, stored, listed, tmp_path
+):
+    mirror.add("4.14.3")
+    path = obtain("4.14.3").path
+    (tmp_path / record.STATE).write_text("{}")
+    made = record.Record("a" * 32, str(tmp_path), str(path), record.identity(path), "4.14.3", None, True)
+    record.save(made, tmp_path, chosen())
+    assert "for a recorded cluster" in shim("releases", "prune").stdout
+    assert shim("releases", "remove", "4.14.3").returncode == 1
+    assert [each["kept_for"] for each in listed()] == ["a recorded cluster"]
+    assert shim("releases", "remove", "4.14.3", "--shim-force").returncode == 0
+    assert not stored()
+
+
+def test_importing_a_fetched_release_does_not_replace_its_payload_with_a_guess(mirror, obtain, shim, listed):
+    mirror.add("4.14.3", payload="s390x")
+    shim("releases", "import", obtain("4.14.3", payload="s390x").path)
+    assert [each["payload"] for each in listed()] == ["s390x"]
 
 
 def test_a_dry_run_changes_and_fetches_nothing(mirror, obtain, shim, home, tmp_path):

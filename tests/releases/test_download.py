@@ -311,7 +311,8 @@ def test_a_kill_at_any_stage_leaves_all_or_nothing(mirror, archive, run, obtain,
     assert run(sys.executable, "-c", KILLED_AT, event, ending, *INSTALL).returncode == -signal.SIGKILL
     assert stored() == (["4.14.3"] if ending == ".part" else [])
     assert whole(obtain("4.14.3"))
-    assert ranges(mirror).count(None) == 1 or event == "open"
+    if event != "open":  # There the first chunk may or may not have reached the disk.
+        assert mirror.downloads == ["4.14.3"]
 
 
 def test_a_terminal_gets_a_progress_bar_and_stdout_only_the_path(archive):
@@ -323,7 +324,8 @@ def test_a_terminal_gets_a_progress_bar_and_stdout_only_the_path(archive):
         os.close(theirs)
         shown = b""
         while b"/s" not in shown.partition(b" MB)")[2]:
-            assert (more := os.read(ours, 65536))
+            more = os.read(ours, 65536)
+            assert more
             shown += more
         assert os.path.isfile(process.stdout.read().strip())
     os.close(ours)

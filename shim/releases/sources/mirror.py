@@ -65,10 +65,12 @@ class Mirror:
         signature = f"{sums.NAME}.{'asc' if version.product == 'okd' else 'gpg'}"
         for directory, meant in self._candidates(version, build, image):
             listed = sums.read(directory, "mirror", signature, self._settings)
-            if listed and meant.payload != "multi":
+            if listed is None:
+                continue
+            if meant.payload != "multi":
                 return listed.archive(version, meant, meant.payload)
-            for level in _levels(meant) if listed else ():
-                lower = listed and listed.below(level)
+            for level in _levels(meant):
+                lower = listed.below(level)
                 if lower and (archive := lower.archive(version, meant, level)):
                     return archive
         return None

@@ -1,0 +1,42 @@
+"""What the commands that name a release share: which one, and which build of it."""
+
+import os
+
+from plumbum import cli
+
+from shim import platforms
+from shim.commands.base import Command
+from shim.commands.rendering import print_lines
+from shim.errors import UsageError
+from shim.releases import catalog, specs
+from shim.releases.builds import COMMANDS, Build, Release
+from shim.settings import is_path
+
+
+class Choosing(Command):
+    """A command that takes a release, and which build of it."""
+
+    host = cli.SwitchAttr("--host", argname="OS/ARCH", help="The build for another machine than this")
+    flavour = cli.SwitchAttr(
+        "--flavour", cli.Set(*COMMANDS, case_sensitive=True), default="standard", help="Which build"
+    )
+
+    def build(self) -> Build:
+        host = platforms.parse(self.host) if self.host else platforms.native()
+        payload = self.settings.payload_arch
+        return Build(host, payload and platforms.ARCH_ALIASES.get(payload, payload), str(self.flavour))
+
+    def named(self, word: str) -> str:
+        if (which := word or self.settings.installer) is None:
+            raise UsageError(f"{self.PROGNAME} needs a release, such as 4.18 or stable-4.18.")
+        if is_path(which) and os.path.exists(which):
+            raise UsageError(
+                f"{which} is a file. Add it with `oi-shim releases import`, then use its version."
+            )
+        return str(specs.parse(which))
+
+    def install(self, which: str) -> Release | None:
+        release = catalog.obtain(which, self.build(), self.settings, fetch=not self.settings.dry_run)
+        if release is None:
+            print_lines(f"would fetch {which} for {self.build()}")
+        return release

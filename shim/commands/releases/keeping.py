@@ -1,0 +1,33 @@
+"""Which stored installers are still wanted, by their real paths."""
+
+import os
+
+from shim import console, platforms
+from shim.assets.record import installers_in_use
+from shim.errors import UsageError
+from shim.releases import catalog, pins
+from shim.releases.builds import Build
+from shim.settings import Settings, is_path
+
+
+def recorded(settings: Settings) -> set[str]:
+    return {os.path.realpath(path) for path in installers_in_use(settings)}
+
+
+def reasons(settings: Settings) -> dict[str, str]:
+    """Each installer that is worth keeping, and what for."""
+    default = _default(settings)
+    wanted = {os.path.realpath(default): "the default"} if default else {}
+    return wanted | dict.fromkeys(recorded(settings), "a recorded cluster")
+
+
+def _default(settings: Settings) -> str | None:
+    which = settings.default_installer
+    if which is None or is_path(which):
+        return which
+    try:
+        release = catalog.obtain(which, Build(platforms.native()), settings, fetch=False)
+    except UsageError as error:
+        console.warn(f"{pins.config_path(settings)}: {error}")
+        return None
+    return str(release.path) if release else None

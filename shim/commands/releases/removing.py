@@ -1,0 +1,68 @@
+"""`oi-shim releases remove` and `prune`."""
+
+import os
+from pathlib import Path
+
+from shim import console
+from shim.commands.base import Command
+from shim.commands.releases import keeping
+from shim.commands.rendering import print_lines
+from shim.errors import NotFound, UsageError
+from shim.releases import disk, removal, specs, staging, store
+from shim.releases.specs import Pointer
+from shim.settings import Settings
+
+
+class Remove(Command):
+    """Remove every build of a version, or one build by its digest or pull spec."""
+
+    def main(self, which: str) -> int:  # type: ignore[override]
+        stored = store.releases(self.settings)
+        chosen = [each for each in stored if len(which) >= 8 and each.digest.startswith(which)]
+        if not chosen:
+            if isinstance(spec := specs.parse(which), Pointer):
+                raise UsageError(
+                    f"{spec} could mean several releases. Name one from `oi-shim releases list`."
+                )
+            chosen = [each for each in stored if specs.matches(each, spec)]
+        if not chosen:
+            raise NotFound(f"{which} is not stored. See `oi-shim releases list`.")
+        recorded = set() if self.settings.force else keeping.recorded(self.settings)
+        status = 0
+        for release in chosen:
+            label = f"{release.version} for {release.build}"
+            if os.path.realpath(release.path) in recorded:
+                console.error(
+                    f"{label} made a cluster that is still recorded. Destroy that, or add --shim-force."
+                )
+                status = 1
+            elif not _remove(release.path.parent, label, self.settings):
+                console.error(f"a running command is using {label}. Try again when it has finished.")
+                status = 1
+        return status
+
+
+class Prune(Command):
+    """Remove all but the default and what a recorded cluster or a running command needs."""
+
+    def main(self) -> int:  # type: ignore[override]
+        needed = keeping.reasons(self.settings)
+        for directory in store.places(self.settings):
+            release = store.read(directory)
+            label = f"{release.version} for {release.build}" if release else f"the damaged {directory.name}"
+            reason = needed.get(os.path.realpath(directory / store.PROGRAM))
+            if reason or not _remove(directory, label, self.settings):
+                print_lines(f"kept {label}, for {reason or 'a running command'}")
+        if freed := staging.abandon(self.settings):
+            print_lines(f"{_removed(self.settings)} {disk.size_text(freed)} of unfinished downloads")
+        return 0
+
+
+def _remove(directory: Path, label: str, settings: Settings) -> bool:
+    if done := removal.remove(directory, settings):
+        print_lines(f"{_removed(settings)} {label}")
+    return done
+
+
+def _removed(settings: Settings) -> str:
+    return "would remove" if settings.dry_run else "removed"
