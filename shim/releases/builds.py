@@ -31,6 +31,8 @@ class Build(NamedTuple):
         host, payload, flavour = self
         if version.nightly and version.stream:
             payload = payload_of(version.stream)
+        if flavour == "baremetal-fips":  # Whichever of the two that version has does both jobs.
+            flavour = "fips" if version.minor >= _FIPS_REPLACED_BAREMETAL else "baremetal"
         if version.numbered:
             if flavour == ("baremetal" if version.minor >= _FIPS_REPLACED_BAREMETAL else "fips"):
                 flavour = "standard"
