@@ -3,6 +3,10 @@
 import base64
 import json
 import os
+import signal
+import stat
+import subprocess
+import threading
 
 import pytest
 
@@ -96,3 +100,25 @@ def test_a_nightly_too_old_for_the_artifacts_server_comes_from_its_image(
 def test_without_oc_the_error_says_to_install_it(mirror, shim, tmp_path):
     result = shim("releases", "install", f"{mirror.host}/ocp/release:4.14.3", env={"PATH": tmp_path})
     assert result.returncode == 1 and "oc, which is not on PATH" in result.stderr
+
+
+def test_being_terminated_takes_oc_and_the_pull_secret_along(registry, home, monkeypatch):
+    asked, hung_up = threading.Event(), threading.Event()
+
+    def stall(handler):
+        asked.set()
+        try:
+            handler.rfile.read(1)
+        finally:
+            hung_up.set()
+
+    registry.on("/v2/", stall)
+    monkeypatch.setenv("OI_SHIM_SECRET_PULL_SECRET", '{"auths": {}}')
+    with subprocess.Popen(
+        [tools.SHIM, "releases", "install", f"{registry.host}/ocp/release:4.14.3"]
+    ) as process:
+        assert asked.wait(60)
+        modes = [stat.S_IMODE(path.stat().st_mode) for path in home.rglob("pull-secret.json")]
+        process.terminate()
+    assert modes == [0o600] and process.returncode == -signal.SIGTERM
+    assert hung_up.wait(10) and not list(home.rglob("pull-secret.json"))

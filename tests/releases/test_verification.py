@@ -165,3 +165,11 @@ def test_an_unstamped_installer_is_taken_only_if_the_sums_name_its_version(mirro
     assert obtain("4.2.0", host="linux/amd64").version.text == "4.2.0"
     with pytest.raises(ShimError, match="does not say which version"):
         obtain("4.2.0", host="linux/amd64", flavour="baremetal")
+
+
+def test_a_revoked_key_vouches_for_nothing(mirror, directory, obtain):
+    key = signing.key("stolen")
+    mirror.seal(directory, key)
+    mirror.key_file.write_bytes(key.revoked())
+    with pytest.raises(ShimError, match="has been revoked"):
+        obtain("4.14.3", options=UNSIGNED)

@@ -5,6 +5,7 @@ import functools
 import shutil
 import subprocess
 import tempfile
+from pathlib import Path
 
 from tests.support import tools
 
@@ -27,6 +28,12 @@ class Key:
             "armoured": ["--detach-sign", "--armor"],
         }
         return _gpg(*self._clock, "--local-user", self.fingerprint, *how[style], input=text)
+
+    def revoked(self):
+        """The public key with its revocation, which gpg made along with it. It can sign no more."""
+        certificate = Path(_home(), "openpgp-revocs.d", f"{self.fingerprint}.rev").read_bytes()
+        _gpg("--import", input=certificate.replace(b":-----BEGIN", b"-----BEGIN"))
+        return _gpg("--export", self.fingerprint)
 
 
 @functools.cache

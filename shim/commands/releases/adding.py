@@ -5,17 +5,19 @@ from pathlib import Path
 
 from plumbum import cli
 
+from shim.assets import pins
 from shim.commands.base import Command
+from shim.commands.releases import pinning
 from shim.commands.releases.choosing import Choosing
 from shim.commands.rendering import print_lines
 from shim.errors import ShimError, UsageError
-from shim.releases import pins, specs, versions
+from shim.releases import specs, versions
 from shim.releases.builds import COMMANDS
 from shim.releases.specs import PullSpec
 
 
 class Install(Choosing):
-    """Fetch and verify a version, channel, stream or pull spec, and print the installer's path."""
+    """Fetch and verify a version, channel, stream or pull spec, and print the installer's path"""
 
     def main(self, which: str = "") -> int:  # type: ignore[override]
         if release := self.install(self.named(which)):
@@ -24,31 +26,29 @@ class Install(Choosing):
 
 
 class Use(Choosing):
-    """Fetch a release if need be, and make it the default."""
+    """Fetch a release if need be, and make it the default"""
 
-    local = cli.Flag("--local", help=f"For this directory and those below it: write {pins.LOCAL}")
+    local = cli.Flag("--local", help=f"For this directory and those below it: write {pins.NAME}")
 
     def main(self, which: str = "") -> int:  # type: ignore[override]
         which = self.named(which)
         if self.local and specs.is_pull_spec(which):
-            raise UsageError(
-                f"{pins.LOCAL} holds a version or a channel, not a pull spec. Leave out --local."
-            )
+            raise UsageError(f"{pins.NAME} holds a version or a channel, not a pull spec. Leave out --local.")
         self.install(which)
-        path = Path.cwd() / pins.LOCAL if self.local else pins.config_path(self.settings)
+        path = Path.cwd() / pins.NAME if self.local else pinning.config_path(self.settings)
         if self.settings.dry_run:
             print_lines(f"would write {which} to {path}")
             return 0
         if self.local:
-            pins.set_local(which)
+            pinning.set_local(which)
         else:
-            pins.set_default(which, self.settings)
+            pinning.set_default(which, self.settings)
         print_lines(f"wrote {which} to {path}")
         return 0
 
 
 class Import(Command):
-    """Copy an installer, or the one in a .tar.gz, into the store, and print its path there."""
+    """Copy an installer, or the one in a .tar.gz, into the store, and print its path there"""
 
     name = cli.SwitchAttr("--as", argname="VERSION", help="The version of a build that has no stamp")
     flavour = cli.SwitchAttr(
@@ -80,7 +80,7 @@ class Import(Command):
 
 
 class Download(Choosing):
-    """Add a release, with its sums, signature and key, to a directory that OI_SHIM_MIRROR can name."""
+    """Add a release, with its sums, signature and key, to a directory that OI_SHIM_MIRROR can name"""
 
     to = cli.SwitchAttr("--to", argname="DIR", mandatory=True, help="The mirror's top directory")
 

@@ -4,8 +4,9 @@ import os
 
 from shim import console, platforms
 from shim.assets.record import installers_in_use
+from shim.commands.releases import pinning
 from shim.errors import UsageError
-from shim.releases import catalog, pins
+from shim.releases import catalog
 from shim.releases.builds import Build
 from shim.settings import Settings, is_path
 
@@ -28,6 +29,6 @@ def _default(settings: Settings) -> str | None:
     try:
         release = catalog.obtain(which, Build(platforms.native()), settings, fetch=False)
     except UsageError as error:
-        console.warn(f"{pins.config_path(settings)}: {error}")
+        console.warn(f"{pinning.config_path(settings)}: {error}")
         return None
     return str(release.path) if release else None

@@ -17,7 +17,7 @@ from shim.releases.versions import Version
 
 
 class List(Choosing):
-    """Show what is stored, or what can be fetched. Narrow it with a word like 4.18, okd or a stream."""
+    """Show what is stored, or what can be fetched. Narrow it with a word like 4.18, okd or a stream"""
 
     remote = cli.Flag("--remote", help="Ask the mirror, OKD or the release controller")
     json = cli.Flag("--json", help="Print JSON")

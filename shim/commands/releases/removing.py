@@ -14,7 +14,7 @@ from shim.settings import Settings
 
 
 class Remove(Command):
-    """Remove every build of a version, or one build by its digest or pull spec."""
+    """Remove every build of a version, or one build by its digest or pull spec"""
 
     def main(self, which: str) -> int:  # type: ignore[override]
         stored = store.releases(self.settings)
@@ -43,7 +43,7 @@ class Remove(Command):
 
 
 class Prune(Command):
-    """Remove all but the default and what a recorded cluster or a running command needs."""
+    """Remove all but the default and what a recorded cluster or a running command needs"""
 
     def main(self) -> int:  # type: ignore[override]
         needed = keeping.reasons(self.settings)

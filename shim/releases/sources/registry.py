@@ -1,13 +1,16 @@
 """Extracting an installer from a release image, with `oc`."""
 
 import json
+import signal
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from plumbum import local
 
 from shim import atomic, console, programs, secrets
-from shim.errors import NotFound, ShimError
+from shim.errors import Interrupted, NotFound, ShimError
 from shim.releases import versions
 from shim.releases.builds import COMMANDS, Build
 from shim.releases.transport import Offline
@@ -46,6 +49,24 @@ def extract(pull_spec: str, build: Build, work: Path, settings: Settings) -> Pat
     return target / command
 
 
+@contextmanager
+def _unwinding() -> Iterator[None]:
+    """Dying of a signal on the spot would leave oc running, and the pull secret on disk."""
+
+    def unwind(number: int, _: object) -> None:
+        raise Interrupted(number)
+
+    fatal = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
+@_unwinding()
 def _oc(arguments: list[str], pull_spec: str, work: Path, settings: Settings) -> bytes:
     if settings.offline:
         raise Offline(f"the shim is offline, so it cannot pull {pull_spec}")

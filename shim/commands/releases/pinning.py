@@ -6,9 +6,8 @@ from pathlib import Path
 import tomlkit
 
 from shim import atomic
+from shim.assets import pins
 from shim.settings import Settings
-
-LOCAL = ".openshift-install-version"
 
 
 def config_path(settings: Settings) -> Path:
@@ -28,4 +27,4 @@ def set_default(which: str, settings: Settings) -> None:
 
 
 def set_local(which: str) -> None:
-    atomic.write(Path(LOCAL), f"{which}\n".encode(), mode=0o666)
+    atomic.write(Path(pins.NAME), f"{which}\n".encode(), mode=0o666)
