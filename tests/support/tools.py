@@ -1,6 +1,6 @@
 """The real programs that the tests use, installed from conda-forge into `.tools/` on first use.
 
-`python -m tests.support.tools` installs them all.
+`python -m tests.support.tools` installs them all, or on a Mac those of the portable tests.
 """
 
 import asyncio
@@ -30,10 +30,23 @@ CONDA = {
     "gnupg": ["gnupg"],
     "shells": ["zsh", "fish"],
     "ruby": ["ruby"],
+    "bash-completion": ["bash-completion"],
     "actionlint": ["actionlint"],
+    "shellcheck": ["shellcheck"],
+    "python-oldest": ["python 3.11.*", "pip"],
+    "python-homebrew": ["python 3.14.*", "pip"],
+    "python-newest": ["python 3.15.*", "pip"],
 }
+# All that the tests marked `portable` use. They are the ones that run on Macs.
+PORTABLE = ("go", "shells")
 # What conda-forge lacks: a program, and the Debian package that has it.
-DEBIAN = {"dbus-run-session": "dbus", "gnome-keyring-daemon": "gnome-keyring", "cc": "gcc", "git": "git"}
+DEBIAN = {
+    "dbus-run-session": "dbus",
+    "gnome-keyring-daemon": "gnome-keyring",
+    "cc": "gcc",
+    "git": "git",
+    "groff": "groff-base",
+}
 
 
 def tool(environment, program):
@@ -85,6 +98,6 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         asyncio.run(_install(sys.argv[1]))
         os._exit(0)  # py-rattler's threads can crash an interpreter that is shutting down.
-    for name in CONDA:
+    for name in CONDA if sys.platform == "linux" else PORTABLE:
         prefix(name)
     _install_debian()

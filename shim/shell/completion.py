@@ -1,0 +1,141 @@
+"""What Tab offers. The shells' scripts only pass the line in and show the answer."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from shim import platforms
+from shim.invocation import INSTALLER_NAME, OWN_COMMANDS
+from shim.settings import Settings
+from shim.shell import installer_syntax, own_syntax, scripts
+from shim.shell.syntax import Switch, Verb
+
+_CHANNELS = ("stable", "latest", "fast", "candidate")
+
+
+@dataclass(frozen=True)
+class Answer:
+    kind: Literal["words", "files", "directories"] = "words"  # Only the shell can quote and expand a path.
+    words: dict[str, str] = field(default_factory=dict)  # Each with its description.
+    lead: str = ""  # The start of the current word that is not being completed: `--dir=`.
+
+    def __str__(self) -> str:
+        rows = (f"{word}\t{summary}".rstrip() for word, summary in self.words.items())
+        return "\n".join([f"{self.kind} {self.lead}".rstrip(), *rows])
+
+
+@dataclass
+class _Place:
+    """Where the words before the cursor have led."""
+
+    verb: Verb
+    inherited: tuple[Switch, ...] = installer_syntax.SWITCHES  # Cobra takes these anywhere.
+    at_start: bool = True
+    offers_own: bool = True
+    own: bool = False
+    operands: int = 0
+    awaiting: Switch | None = None
+
+    @property
+    def switches(self) -> dict[str, Switch]:
+        top = own_syntax.SWITCHES if self.at_start and self.offers_own else ()
+        return {each.name: each for each in (*self.verb.switches, *self.inherited, *top, *own_syntax.OPTIONS)}
+
+
+def answer(line: str, settings: Settings) -> Answer:
+    """`line` is the command as it was typed, up to the cursor."""
+    *before, current = _split(line)
+    place = _follow(before)
+    name, equals, value = current.partition("=")
+    if switch := place.awaiting:
+        return _values(switch.value, switch.choices, current, settings)
+    if equals and (switch := place.switches.get(name)):
+        return replace(_values(switch.value, switch.choices, value, settings), lead=f"{name}=")
+    if current.startswith("-"):
+        return _starting(current, {word: each.summary for word, each in place.switches.items()})
+    if current.startswith("+") and (place.at_start or place.own):
+        return _starting(current, _plain(f"+{version}" for version in _stored(settings)))
+    if operand := place.verb.operands[place.operands : place.operands + 1]:
+        return _values(operand[0].strip("[]"), (), current, settings)
+    verbs = place.verb.verbs
+    if place.at_start and place.offers_own:
+        verbs += tuple(own_syntax.verb(word) for word in OWN_COMMANDS if word.startswith(current))
+    return _starting(current, {each.name: each.summary for each in verbs})
+
+
+def _split(line: str) -> list[str]:
+    """The last word is the one under the cursor: it may be empty, or stand in a quote that is still open."""
+    for closing in ("", "'", '"'):
+        try:
+            *before, current = shlex.split(f"{line}\0{closing}")
+        except ValueError:
+            continue
+        return [*before, current.removesuffix("\0")]
+    return [""]
+
+
+def _follow(words: list[str]) -> _Place:
+    """Read the words as `invocation.parse` will."""
+    while words and re.match(r"\w+=", words[0]):
+        words = words[1:]
+    called = os.path.basename(words[0]) if words else ""
+    place = _Place(Verb(called, "", installer_syntax.VERBS), offers_own=called != INSTALLER_NAME)
+    for word in words[1:]:
+        if place.awaiting:
+            place.awaiting = None
+        elif word == "--":
+            place.offers_own = False
+        elif word.startswith("-"):
+            switch = place.switches.get(word)
+            place.awaiting = switch if switch and switch.value else None
+            place.at_start &= word.startswith("--shim-")
+        elif not word.startswith("+"):
+            place = _after(word, place)
+    return place
+
+
+def _after(word: str, place: _Place) -> _Place:
+    if place.at_start and place.offers_own and word in OWN_COMMANDS:
+        return _Place(own_syntax.verb(word), inherited=(), at_start=False, own=True)
+    if word == "help" and place.at_start:
+        return replace(place, at_start=False)
+    if verb := next((each for each in place.verb.verbs if each.name == word), None):
+        return replace(place, verb=verb, at_start=False)
+    return replace(place, verb=replace(place.verb, verbs=()), at_start=False, operands=place.operands + 1)
+
+
+def _values(placeholder: str | None, choices: Iterable[str], typed: str, settings: Settings) -> Answer:
+    match placeholder:
+        case "D" | "DIR" | "DIRECTORY":
+            return Answer("directories")
+        case "FILE" | "PATH":
+            return Answer("files")
+        case "WHICH":
+            releases = _starting(typed, _plain(_stored(settings)) | dict.fromkeys(_CHANNELS, "A channel"))
+            return releases if releases.words else Answer("files")
+        case "SHELL":
+            choices = scripts.SHELLS
+        case "OS/ARCH":
+            choices = [f"{name}/{arch}" for name, arches in platforms._SUPPORTED.items() for arch in arches]
+        case "CLOUD":
+            from shim.installer.needs import CLOUDS
+
+            choices = CLOUDS
+    return _starting(typed, _plain(choices))
+
+
+def _stored(settings: Settings) -> list[str]:
+    from shim.releases import store
+
+    return [release.version.text for release in store.releases(settings)]
+
+
+def _plain(words: Iterable[str]) -> dict[str, str]:
+    return dict.fromkeys(words, "")
+
+
+def _starting(typed: str, words: dict[str, str]) -> Answer:
+    return Answer("words", {word: summary for word, summary in words.items() if word.startswith(typed)})
