@@ -64,11 +64,10 @@ def _installer_command(invocation: Invocation, settings: Settings) -> int:
                 file.require_executable(choice.path)
                 raise  # Otherwise a plan can say why, and perhaps mend it.
 
-    from shim import host, preflight
-    from shim.launch import run
+    from shim import delegation, host, preflight
 
     examiner = preflight.Examiner(invocation, settings, host.detect())
-    return run.dry(examiner, choice) if settings.dry_run else run.real(examiner, choice)
+    return delegation.describe(examiner, choice) if settings.dry_run else delegation.run(examiner, choice)
 
 
 def _own_command(invocation: Invocation, settings: Settings) -> int:

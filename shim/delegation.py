@@ -3,13 +3,13 @@
 import os
 from contextlib import ExitStack, suppress
 
-from shim import cluster, console, log
+from shim import aftermath, cluster, console, log
 from shim.assets import lock
 from shim.assets.config import staging
 from shim.errors import CannotRun, ShimError
 from shim.findings import Severity
 from shim.invocation import Invocation
-from shim.launch import aftermath, hooks, process, supervisor
+from shim.launch import hooks, process, supervisor
 from shim.launch.process import Launch
 from shim.launch.workspace import Workspace
 from shim.preflight import Examiner, Preflight
@@ -17,7 +17,7 @@ from shim.selection import Choice
 from shim.settings import Settings
 
 
-def dry(examiner: Examiner, choice: Choice) -> int:
+def describe(examiner: Examiner, choice: Choice) -> int:
     invocation, preflight = examiner.invocation, examiner.plan(choice)
     _refuse_if_blocked(preflight, examiner.settings)
     _warn(preflight)
@@ -34,7 +34,7 @@ def dry(examiner: Examiner, choice: Choice) -> int:
     return 0
 
 
-def real(examiner: Examiner, choice: Choice) -> int:
+def run(examiner: Examiner, choice: Choice) -> int:
     invocation, settings = examiner.invocation, examiner.settings
     lifecycle = hooks.find(invocation.command, settings)
     with supervisor.interruptible(), ExitStack() as claim:
