@@ -61,7 +61,7 @@ class Invocation(NamedTuple):
         at = self.directory_at
         if at is None:
             return (f"--dir={directory}", *self.arguments)
-        joined = self.arguments[at].startswith("--dir=") and self.arguments[at - 1 : at] != ("--dir",)
+        joined = Path(self.arguments[at]) != self.directory  # As in --dir=D.
         value = f"--dir={directory}" if joined else str(directory)
         return (*self.arguments[:at], value, *self.arguments[at + 1 :])
 

@@ -77,7 +77,9 @@ class Examiner:
 
                 build = Build(self.host.platform, self.settings.payload_arch)
                 build = cluster.build(build, self.invocation.command)
-                acquirer = Acquirer(self.settings, build, examine, self._effects and not doomed, consented)
+                earlier = choice.record.borrowed if choice.record else ()
+                effects = self._effects and not doomed
+                acquirer = Acquirer(self.settings, build, examine, effects, consented, earlier)
                 case = replace(case, answers=case.answers | {plan.wants: acquirer.answer(plan, case)})
             plans.append(plan)
             swap = next((repair for repair in plan.repairs if isinstance(repair, Swap)), None)
@@ -145,6 +147,6 @@ class Examiner:
         if self.invocation.provisions:
             yield storage.temporary_directory(wanted)
             yield machine.stray_providers(installer, wanted, case.os_arch)
-            yield machine.libvirt(cluster, installer, wanted)
+            yield machine.libvirt(cluster, installer)
         if "etcd" in wanted.names:
             yield overrides.doubts(os.environ)

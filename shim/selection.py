@@ -150,7 +150,12 @@ class _Search:
         release = store.read(path.parent)
         if release and self._fetch:
             catalog.hold(release)
-        return release is not None and not release.serves(self._build())
+        if release is None:
+            return False
+        wanted = self._build()
+        if wanted.of(release.version).flavour == "standard":  # The other builds can do all that it can.
+            wanted = wanted._replace(flavour=release.build.flavour)
+        return not release.serves(wanted)
 
 
 def _on_path(name: str) -> Path | None:

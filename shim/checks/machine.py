@@ -58,13 +58,13 @@ def nmstatectl(cluster: Cluster, command: str) -> Iterator[Finding]:
             return
 
 
-def libvirt(cluster: Cluster, installer: Installer, needs: Needs) -> Iterator[Finding]:
+def libvirt(cluster: Cluster, installer: Installer) -> Iterator[Finding]:
     """Before 4.16 only the build that links libvirt can make a bare-metal cluster's bootstrap machine."""
     version, image = installer.numbers, installer.stamps.image
     if cluster.cloud != "baremetal" or not version or version >= CLOUDS["baremetal"].terraform_before:
         return
     linked = any("libvirt" in library for program in installer.programs for library in program.libraries)
-    if not (linked or "baremetal" in installer.path.name or "libvirt" in needs.names):
+    if not (linked or "baremetal" in installer.path.name):
         fix = "Run: oc adm release extract --command openshift-baremetal-install "
         fix += shlex.quote(image or "PULLSPEC")
         message = f"bare metal before 4.16 needs openshift-baremetal-install, and {installer.path} is not it"

@@ -110,7 +110,7 @@ def without_installer(error: ShimError, path: Path | None, examiner: Examiner) -
 def of_log(log: Path, host: Host) -> Report:
     findings = explain.causes(log)
     verdict = "blocked" if findings else "unknown"
-    if log.is_file() and explain.may_have_left_resources(log) and findings:
+    if explain.may_have_left_resources(log):
         message = "cloud resources may have been left running"
         fix = "To remove them, run `oi-shim destroy cluster` in the asset directory."
         findings += (Finding("resources-left", Severity.WARNING, message, fix),)

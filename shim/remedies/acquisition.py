@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shim import console
-from shim.errors import ShimError, describe
+from shim.errors import NotFound, ShimError, describe
 from shim.installer.fitness import Component
 from shim.releases import catalog, fallback, ledger, versions
 from shim.releases.builds import Build, Release, same_image
@@ -23,6 +24,7 @@ class Acquirer:
     examine: Callable[[Path, tuple[str, ...]], Case]  # An installer, and parts to check beyond its needs.
     effects: bool  # False for `doctor` and a dry run, which fetch nothing and ask nothing.
     consented: bool
+    earlier: tuple[str, ...]  # The installers that this cluster's repairs have drawn on before.
 
     def answer(self, plan: Plan, case: Case) -> Answer:
         if plan.wants is Want.CONSENT:
@@ -32,13 +34,13 @@ class Acquirer:
                 return self._host_build(case)
             if self.settings.fallback:
                 return self._named(self.settings.fallback, case, plan.parts)
-            return self._search(case, plan.parts)
+            return self._as_before(case, plan.parts) or self._search(case, plan.parts)
         except (ShimError, OSError) as error:
             return Answer(tried=(describe(error),))
 
     @property
     def _reachable(self) -> bool:
-        return not self.settings.offline or (self.settings.mirror or "").startswith("file:")
+        return not self.settings.offline or (self.settings.mirror or "").startswith(("file:", "/"))
 
     def _consent(self, case: Case) -> Answer:
         if self.consented or not self.effects:
@@ -84,6 +86,14 @@ class Acquirer:
             return Answer(tried=tried)
         return Answer(other.installer, tuple(each for each in other.components if _lendable(each)), tried)
 
+    def _as_before(self, case: Case, parts: tuple[str, ...]) -> Answer | None:
+        """A teardown should use the provider that wrote the state, without being told again."""
+        for path in filter(os.path.isfile, self.earlier):
+            with suppress(ShimError):
+                if not (answer := self._named(path, case, parts)).tried:
+                    return answer
+        return None
+
     def _search(self, case: Case, parts: tuple[str, ...]) -> Answer:
         version = versions.parse(case.installer.stamps.version or "")
         if version is None or not version.numbered:
@@ -99,6 +109,7 @@ class Acquirer:
                 release = candidate.fetch()
                 other = self.examine(self._held(release), parts)
             except ShimError as error:
+                downloads -= candidate.release is None and isinstance(error, NotFound)  # No such build.
                 tried.append(f"Tried {candidate.version}: {error}")
                 continue
             trouble = next(_shortcomings(other, parts, strictly=True), None)

@@ -21,15 +21,11 @@ func newStage(stage string, providers []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	config := ""
+	required, resources := "", ""
 	for _, name := range providers {
 		made, _ := filepath.Abs(asset(stage + "-" + name + ".made"))
-		config += fmt.Sprintf(`
-terraform {
-  required_providers {
-    %[1]s = { source = "openshift/local/%[1]s" }
-  }
-}
+		required += fmt.Sprintf("    %[1]s = { source = \"openshift/local/%[1]s\" }\n", name)
+		resources += fmt.Sprintf(`
 resource "local_file" %[1]q {
   provider = %[1]s
   filename = %[2]q
@@ -37,6 +33,7 @@ resource "local_file" %[1]q {
 }
 `, name, made, version())
 	}
+	config := "terraform {\n  required_providers {\n" + required + "  }\n}\n" + resources
 	return dir, os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config), 0600)
 }
 

@@ -39,6 +39,12 @@ _CLUSTER_API = (
     "cluster-api-provider-gcp",
 )
 _STAMPS = {"image": ("IMAGE", 327), "version": ("VERSION", 93), "architecture": ("ARCHITECTURE", 98)}
+_BALLAST = b"""package main
+import _ "embed"
+//go:embed ballast
+var ballast string
+func init() { if ballast == "" { panic(ballast[1:]) } }
+"""
 _REVISION = hashlib.sha256(
     b"".join(path.read_bytes() for path in (Path(__file__), *sorted(_SOURCE.rglob("*.go"))))
 ).hexdigest()[:12]
@@ -54,16 +60,18 @@ def build(
     light=False,
     go="go",
     flags=("-ldflags=-s -w",),
+    ballast=None,
 ):
     """The path of a stand-in.
 
     `generation` is 4.9, 4.10, 4.14, 4.15, 4.16 (Terraform and Cluster API) or 4.19 (Cluster API alone).
     `version` defaults to the generation's .3; None leaves the build unstamped. A `light` build holds
     small programs in place of Terraform and providers, as does any build for another platform: it
-    does everything but run Terraform.
+    does everything but run Terraform. `ballast` is a file that stands for the real installer's own code.
     """
     version = f"{generation}.3" if version == "" else version
     recipe = (generation, platform, sorted((faults or {}).items()), light or platform != NATIVE, go, flags)
+    recipe += (ballast,)
     unstamped = _cached(recipe, lambda target: _compile(target, *recipe))
     if version is None:
         return unstamped
@@ -84,7 +92,7 @@ def part(platform=NATIVE):
     """A small real program for any platform."""
 
     def compile_part(target):
-        _go("go", _SOURCE / "part", platform, "-ldflags=-s -w", "-o", target, "main.go")
+        go_build("go", _SOURCE / "part", platform, "-ldflags=-s -w", "-o", target, "main.go")
 
     return _cached(("part", platform), compile_part)
 
@@ -123,7 +131,7 @@ def _stamp(source, target, values):
     target.write_bytes(data)
 
 
-def _compile(target, generation, platform, faults, light, go, flags):
+def _compile(target, generation, platform, faults, light, go, flags, ballast):
     major, minor = generation.split(".")
     number, faults = int(major) * 100 + int(minor), dict(faults)
     with tempfile.TemporaryDirectory(dir=tools.TOOLS) as scratch:
@@ -142,10 +150,12 @@ def _compile(target, generation, platform, faults, light, go, flags):
             ).encode(),
             **_parts(number, platform, faults, light),
         }
+        if ballast:
+            files |= {"ballast": ballast.read_bytes(), "ballast.go": _BALLAST}
         for name, data in files.items():
             (source / name).parent.mkdir(parents=True, exist_ok=True)
             (source / name).write_bytes(data)
-        _go(go, source, platform, *flags, "-o", target, ".")
+        go_build(go, source, platform, *flags, "-o", target, ".")
 
 
 def _parts(number, platform, faults, light):
@@ -208,7 +218,7 @@ def _elsewhere(platform):
     return f"{'darwin' if system == 'linux' else 'linux'}/{arch}"
 
 
-def _go(go, directory, platform, *arguments):
+def go_build(go, directory, platform, *arguments):
     system, arch = platform.split("/")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GO")} | {
         "GOOS": system,
