@@ -15,7 +15,7 @@ demo: .venv/ready
 	@$(BIN)/python -m tests.demo
 
 bench: .venv/ready
-	@$(BIN)/python -m tests.bench
+	@$(BIN)/python -m tests.bench $(ARGS)
 
 tools: .venv/ready
 	$(BIN)/python -m tests.support.tools

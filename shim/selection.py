@@ -113,11 +113,13 @@ class _Search:
             return None
         intact = self._intact(made)
         choice = Choice(path, INSTALLER_NAME, made.stored) if intact else None
-        if made.version and made.stored and self._outgrown(path):
-            choice = self._release(made.version)
-        elif made.version and not intact:
+        pulled = made.stored and "/" in (made.asked or "")
+        again = made.asked if pulled else made.version  # A registry's build may be on no mirror.
+        if again and made.stored and self._outgrown(path):
+            choice = self._release(again)
+        elif again and not intact:
             try:
-                choice = self._release(made.version, made.image)
+                choice = self._release(again, made.image)
             except ShimError as error:
                 if isinstance(error, NotFetched) and not self._settings.offline:
                     raise

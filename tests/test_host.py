@@ -70,9 +70,7 @@ def test_programs_that_do_run_here_meet_no_obstacle():
 def test_an_architecture_that_the_kernel_emulates_is_not_foreign(run, tmp_path):
     assert host.detect().obstacle(Program(Platform("linux", "ppc64"))).lack is Lack.PLATFORM
     magic = "".join(f"\\x{byte:02x}" for byte in elf.bare_header("ppc64")[:20])
-    ask = (
-        "from shim import host; print(host.detect().obstacle(host.Program(host.Platform('linux', 'ppc64'))))"
-    )
+    ask = "from shim.host import *; print(detect().obstacle(Program(Platform('linux', 'ppc64'))))"
     # A user namespace has binfmt_misc rules of its own.
     script = (
         f'mount -t binfmt_misc none "$PWD" && printf %s \':emulator:M::{magic}::/bin/true:\' > "$PWD/register" && '

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from shim import settings
+from shim.directories import Directories
 from tests.support import standin, unprivileged
 from tests.support.runs import said
 
@@ -73,7 +74,7 @@ def test_an_unreadable_home_is_a_warning(shim, home):
 def test_without_a_home_of_its_own_the_platforms_directories_are_used(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "c"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "s"))
-    directories = settings.load({}, {}).directories
+    directories = Directories(None)
     assert (directories.config, directories.log) == (tmp_path / "c/oi-shim", tmp_path / "s/oi-shim/log")
 
 

@@ -1,5 +1,6 @@
 """Checking the signature on a list of sums, with gpgv."""
 
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -82,13 +83,15 @@ def _accept(report: _Report, where: Address, used: dict[str, bytes]) -> Signed:
 
 def _check(gpgv: str, keyring: bytes, signature: bytes, text: bytes, where: Address) -> _Report:
     """A report with a valid signature or an unusable key in it. Anything else is a bad signature."""
-    with tempfile.TemporaryDirectory(prefix="oi-shim-") as name:
-        home = Path(name)
+    home = Path(tempfile.mkdtemp(prefix="oi-shim-"))
+    try:
         for file, content in (("keys.gpg", keyring), ("signature", signature), ("text", text)):
             (home / file).write_bytes(content)
         report = _run(gpgv, home, "--output", "-", "signature")
         if not report.first_words("PLAINTEXT"):
             report = _Report(_run(gpgv, home, "signature", "text").lines, text)
+    finally:
+        shutil.rmtree(home, ignore_errors=True)
     problem = next((meaning for keyword, meaning in _BAD.items() if report.first_words(keyword)), None)
     if len(report.text) > _LONGEST_TEXT or len(report.first_words("PLAINTEXT")) > 1:
         problem = "it signs something other than one list of sums"

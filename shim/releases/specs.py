@@ -56,7 +56,7 @@ def parse(which: str) -> Version | Pointer | PullSpec:
             return Pointer(match[0], kind, minor)
     if is_pull_spec(which):
         return PullSpec(which)
-    shown = re.sub(r"(?s).*@(?!sha256:)", "...@", which)[:200]  # What precedes an @ may be a password.
+    shown = re.sub(r"(?s)\A.*@(?!sha256:)", "...@", which)[:200]  # What precedes an @ may be a password.
     raise UsageError(
         f'"{shown}" does not name a release. Give a version (4.14.3 or 4.14), a channel (stable-4.18),\n'
         "a stream (4.19.0-0.nightly), or a pull spec that ends in a tag or a digest."

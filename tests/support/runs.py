@@ -64,10 +64,10 @@ def processes_naming(text):
 
 
 @contextmanager
-def paused(directory, point, *arguments, env=None, **options):
+def paused(directory, point, *arguments, env=None, program=SHIM, **options):
     """The shim, in a session of its own, with the stand-in waiting at `point`. Gives both their ids."""
     environment = os.environ | {"STANDIN_PAUSE": point} | (env or {})
-    command = [SHIM, *arguments, "--dir", directory]
+    command = [program, *arguments, "--dir", directory]
     streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=environment, start_new_session=True, **streams | options) as process:
         try:
