@@ -53,7 +53,7 @@ def run(examiner: Examiner, choice: Choice) -> int:
             _claim(invocation, settings, claim)
         status = _delegate(invocation, choice, preflight, settings, stay=bool(lifecycle.after))
     lifecycle.run_after(_hook_facts(preflight), status)
-    log.flush()
+    log.flush(only_if_open=status == 0 and not settings.verbose)
     return status
 
 

@@ -1,7 +1,7 @@
 """The shim's own rotating log.
 
 Importing loguru costs more than all the rest of a healthy run, so entries wait in memory until
-something is said to the user or the installer is under way.
+something is said to the user or the installer has been at work for a second.
 """
 
 import os
@@ -38,9 +38,9 @@ def record(level: str, message: str) -> None:
     flush()
 
 
-def flush() -> None:
+def flush(*, only_if_open: bool = False) -> None:
     global _directory, _logger
-    if _directory is None or not _waiting:
+    if _directory is None or not _waiting or (only_if_open and _logger is None):
         return
     from shim import console, errors
 

@@ -3,6 +3,11 @@
 The shim stands in front of every call of the installer, so each stage imports what only it needs.
 """
 
+# ruff: noqa: E402
+import gc
+
+gc.set_threshold(100_000)  # At the default of 700, collecting during imports takes a tenth of a start.
+
 import os
 import sys
 from typing import NoReturn

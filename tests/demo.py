@@ -28,9 +28,7 @@ def main():
         show("oi-shim doctor --dir demo")
         wrapped = show("oi-shim create cluster --dir demo")
         made = sorted(file.name for file in Path(scratch, "demo").glob("*.made"))
-    print(
-        f"\nThe bare installer exited {bare}. Through the shim it exited {wrapped}, and Terraform made {made}."
-    )
+    print(f"\nThe bare installer exited {bare}. Through the shim: {wrapped}, and Terraform made {made}.")
     return 0 if bare and made and not wrapped else 1
 
 

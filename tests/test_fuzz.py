@@ -1,8 +1,9 @@
-"""Seeded fuzzing of the parsers written here. `FUZZ_ROUNDS=100 make test ARGS=tests/test_fuzz.py` runs longer.
+"""Seeded fuzzing of the parsers written here. FUZZ_ROUNDS=100 makes it a hundred times as long.
 
 The YAML splice is fuzzed beside its own tests, in tests/assets/config.
 """
 
+import itertools
 import os
 import random
 import resource
@@ -165,9 +166,7 @@ def test_any_name_is_a_safe_and_ordered_release_or_is_refused():
             assert "/" not in version.text and version.text.isprintable()
             parsed.add(version)
     ordered = sorted(parsed)
-    assert len(ordered) > 50 and all(
-        not later < earlier for earlier, later in zip(ordered, ordered[1:], strict=False)
-    )
+    assert len(ordered) > 50 and all(not later < earlier for earlier, later in itertools.pairwise(ordered))
 
 
 def test_arguments_that_are_not_the_shims_survive_in_order():

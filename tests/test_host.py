@@ -1,4 +1,3 @@
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -72,9 +71,7 @@ def test_an_architecture_that_the_kernel_emulates_is_not_foreign(run, tmp_path):
     magic = "".join(f"\\x{byte:02x}" for byte in elf.bare_header("ppc64")[:20])
     ask = "from shim.host import *; print(detect().obstacle(Program(Platform('linux', 'ppc64'))))"
     # A user namespace has binfmt_misc rules of its own.
-    script = (
-        f'mount -t binfmt_misc none "$PWD" && printf %s \':emulator:M::{magic}::/bin/true:\' > "$PWD/register" && '
-        f"{shlex.join([sys.executable, '-c', ask])}"
-    )
-    result = run("unshare", "-Urm", "sh", "-c", script)
+    rule = f":emulator:M::{magic}::/bin/true:"
+    script = 'mount -t binfmt_misc none "$PWD" && printf %s "$0" >"$PWD/register" && exec "$@"'
+    result = run("unshare", "-Urm", "sh", "-c", script, rule, sys.executable, "-c", ask)
     assert result.stdout == "None\n", result.stderr

@@ -122,7 +122,7 @@ PASS_THROUGH = """
     shim.executables shim.executables.elf shim.executables.headers shim.executables.program
     shim.executables.macho
     shim.installer shim.installer.file shim.invocation shim.launch shim.launch.process shim.log shim.main
-    shim.platforms shim.programs shim.selection shim.settings shim.wrappers struct _struct
+    shim.platforms shim.programs shim.selection shim.settings shim.wrappers struct _struct gc
 """
 HEAVY = {"loguru", "plumbum", "keyring", "rich", "packaging", "urllib3", "hcl2", "tomlkit"}
 

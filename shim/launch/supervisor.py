@@ -6,6 +6,7 @@ itself. A witness can: an idle child in the same group, which dies only if the g
 """
 
 import os
+import select
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ _ONCE = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 _HARMLESS_TWICE = {signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2}
 _CAUGHT = _ONCE | _HARMLESS_TWICE | {signal.SIGCHLD}
 _GRACE = 0.05  # Seconds for a sender that goes from process to process, as systemd does.
+_WORTH_LOGGING = 1.0  # Seconds. A shorter run that goes well is not worth the start of the logger.
 _INHERITED_IGNORED = {number for number in _CAUGHT if signal.getsignal(number) == signal.SIG_IGN}
 
 
@@ -68,8 +70,9 @@ def run(launch: Launch, tend: Callable[[], None]) -> int:
     for number in _CAUGHT:
         signal.signal(number, _swallow)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _CAUGHT)
-    log.flush()
     try:
+        if not select.select([events], [], [], _WORTH_LOGGING)[0]:
+            log.flush()
         while not (ended := os.waitpid(installer, os.WNOHANG))[0]:
             received = set(os.read(events, 4096))
             if received & _ONCE or witness.has_ended():

@@ -8,7 +8,7 @@ _HOST = """      - name: worker-{0}
         bmc: {{address: "ipmi://192.0.2.1:{0}", username: admin, password: password}}
         hardwareProfile: default
 """
-_RECORD = 'time="2024-05-01T10:00:00Z" level=debug msg="module.vpc.aws_subnet.private[0]: Still creating... [10s elapsed]"\n'
+_RECORD = 'time="2024-05-01T10:00:00Z" level=debug msg="aws_vpc.new: Still creating... [10s elapsed]"\n'
 
 
 def run(shim, scratch):
