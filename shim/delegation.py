@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 from shim import aftermath, cluster, console, log
 from shim.assets import lock
@@ -37,15 +38,20 @@ def describe(examiner: Examiner, choice: Choice) -> int:
 def run(examiner: Examiner, choice: Choice) -> int:
     invocation, settings = examiner.invocation, examiner.settings
     lifecycle = hooks.find(invocation.command, settings)
-    with supervisor.interruptible(), ExitStack() as claim:
+    supervisor.unwind_on_signals()
+    if lifecycle.before:
+        # Hooks run with the directory unclaimed, and the plan is made again: one may write the config,
+        # or run `create manifests` there.
+        with ExitStack() as claim:
+            _claim(invocation, settings, claim)
+            preflight = replace(examiner, settings=settings._replace(dry_run=True)).plan(choice)
+        _refuse_if_blocked(preflight, settings)
+        lifecycle.run_before(_hook_facts(preflight), force=settings.force)
+        cluster.read.cache_clear()
+    with ExitStack() as claim:
         existed = _claim(invocation, settings, claim)
         preflight = examiner.plan(choice)
         _refuse_if_blocked(preflight, settings)
-        if lifecycle.before:
-            lifecycle.run_before(_hook_facts(preflight), force=settings.force)
-            cluster.read.cache_clear()  # A hook may write the config.
-            preflight = examiner.plan(choice)
-            _refuse_if_blocked(preflight, settings)
         _warn(preflight)
         if invocation.creates and not existed:
             with suppress(OSError):  # The installer will say why.

@@ -1,10 +1,14 @@
 """Keeping the shim from running itself, under another name or by way of a script."""
 
 import os
+import re
 from pathlib import Path
 
 _CHAIN = "OI_SHIM_WRAPPERS"  # The scripts that outer shims are running.
-_OWN_MARKS = (b"from shim.main import", b"--shim-as-installer")
+# Outside a comment: the console script's import, or a command line that passes its arguments on.
+_CALLS_THE_SHIM = (
+    rb"""(?m)^(?![ \t]*#).*?(from shim\.main import|--shim-as-installer|\boi-shim["']? .{0,200}\$[@*])"""
+)
 
 
 def leads_back(path: Path) -> bool:
@@ -12,7 +16,7 @@ def leads_back(path: Path) -> bool:
     if os.path.realpath(path) in os.environ.get(_CHAIN, "").split(":"):
         return True
     text = script(path)
-    return any(mark in text for mark in _OWN_MARKS)
+    return bool(text and re.search(_CALLS_THE_SHIM, text))
 
 
 def is_nested() -> bool:

@@ -87,6 +87,16 @@ def test_the_shim_under_the_installers_name_does_not_call_itself(run, tmp_path, 
     assert run(SHIM, "create", "cluster", env=path, cwd=assets(tmp_path / "d")).returncode == 0
 
 
+def test_repairs_are_made_behind_a_script_that_calls_the_shim(run, tmp_path):
+    script(tmp_path / "bin/openshift-install", f'#!/bin/sh\nexport A=1\nexec "{SHIM}" "$@"\n')
+    faulty = standin.build("4.10", faults={"aws": "misfiled"}, light=True)
+    path = {"PATH": f"{tmp_path}/bin:{faulty.parent}:/usr/bin:/bin"}
+    assert (
+        "linking"
+        in run("openshift-install", "create", "cluster", env=path, cwd=assets(tmp_path / "d")).stderr
+    )
+
+
 def test_the_working_directory_cannot_supply_the_installer(shim, tmp_path):
     script(tmp_path / "openshift-install", "#!/bin/sh\necho planted\n")
     result = shim("version", env={"PATH": ":.:/usr/bin:/bin"})

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from shim import __version__, console, documents, log
-from shim.errors import describe
+from shim.errors import ShimError, describe
 from shim.executables.program import Program
 from shim.installer import file
 from shim.installer.contents import Generation, Installer, Kind, Part
@@ -33,7 +33,13 @@ class Inspector:
             return installer
         from shim.installer import inspection
 
-        return self._remember(inspection.inspect(path, self.host), identity)
+        try:
+            return self._remember(inspection.inspect(path, self.host), identity)
+        except ShimError:
+            raise
+        except Exception as error:  # What the shim cannot read is unknown, and is no reason to refuse.
+            console.warn(f"cannot inspect {path}, so it is not checked: {describe(error)}")
+            return Installer(path)
 
     def verify(self, installer: Installer, names: Collection[str]) -> Installer:
         if all(part.verified for part in installer.parts if part.name in names):

@@ -3,14 +3,15 @@
 From 4.16 a second SIGINT or SIGTERM skips the installer's clean shutdown, so one that came to the whole
 process group, as Ctrl-C does, must not be passed on as well. The sender cannot be told from the signal
 itself. A witness can: an idle child in the same group, which dies only if the group was signalled.
+Each of these signals has its own, so that two sent together are still told apart.
 """
 
 import os
 import select
 import signal
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from shim import console, log, programs
@@ -26,8 +27,7 @@ _WORTH_LOGGING = 1.0  # Seconds. A shorter run that goes well is not worth the s
 _INHERITED_IGNORED = {number for number in _CAUGHT if signal.getsignal(number) == signal.SIG_IGN}
 
 
-@contextmanager
-def interruptible() -> Iterator[None]:
+def unwind_on_signals() -> None:
     """Until the installer starts, a signal unwinds the stack so that the user's files are put back."""
 
     def interrupt(number: int, _: Any) -> NoReturn:
@@ -38,7 +38,6 @@ def interruptible() -> Iterator[None]:
     for number in _ONCE - _INHERITED_IGNORED:
         signal.signal(number, interrupt)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Ignored, it would cost every child's status.
-    yield
 
 
 def stand_down() -> None:
@@ -53,13 +52,13 @@ def run(launch: Launch, tend: Callable[[], None]) -> int:
     Afterwards signals are swallowed: what is left to do is short, and puts the user's files back.
     """
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _CAUGHT)
-    # The installer is held back until the witness is there, so that no signal falls between the two.
+    # The installer is held back until the witnesses are there, so that no signal falls between the two.
     held, release = os.pipe()
     installer = os.fork()
     if not installer:
         os.close(release)
         _start(launch, held, mask)
-    witness = _Witness()
+    witnesses = {number: _Witness(number) for number in _ONCE}
     os.write(release, b"!")
     os.close(release)
     os.close(held)
@@ -75,18 +74,18 @@ def run(launch: Launch, tend: Callable[[], None]) -> int:
             log.flush()
         while not (ended := os.waitpid(installer, os.WNOHANG))[0]:
             received = set(os.read(events, 4096))
-            if received & _ONCE or witness.has_ended():
+            if received & _ONCE or any(witness.has_ended() for witness in witnesses.values()):
                 time.sleep(_GRACE)
-                witness, previous = _Witness(), witness
+                witnesses, previous = {number: _Witness(number) for number in _ONCE}, witnesses
                 os.write(wake, b"\0")  # So that this read cannot block.
                 received |= set(os.read(events, 4096))
-                if previous.dismiss():
-                    received -= _ONCE
+                received -= {number for number, witness in previous.items() if witness.dismiss()}
             for each in received & (_ONCE | _HARMLESS_TWICE):
                 os.kill(installer, each)
             tend()
     finally:
-        witness.dismiss()
+        for witness in witnesses.values():
+            witness.dismiss()
     return os.waitstatus_to_exitcode(ended[1])
 
 
@@ -109,7 +108,8 @@ def _swallow(number: int, frame: Any) -> None:
 class _Witness:
     """`cat` on an empty pipe: it ends with the shim, and `pkill oi-shim` does not take it for the shim."""
 
-    def __init__(self) -> None:
+    def __init__(self, number: signal.Signals) -> None:
+        self._number = number
         self._status: int | None = None
         idle, self._pipe = os.pipe()
         self._pid = 0
@@ -123,8 +123,8 @@ class _Witness:
                     (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
                     (os.POSIX_SPAWN_DUP2, 1, 2),
                 ],
-                setsigdef=_ONCE,
-                setsigmask=signal.valid_signals() - _ONCE,
+                setsigdef=[number],
+                setsigmask=signal.valid_signals() - {number},
             )
         os.close(idle)
 
@@ -140,6 +140,4 @@ class _Witness:
         if self._pid and self._status is None:
             os.kill(self._pid, signal.SIGCONT)
             self._status = os.waitpid(self._pid, 0)[1]
-        return (
-            self._status is not None and os.WIFSIGNALED(self._status) and os.WTERMSIG(self._status) in _ONCE
-        )
+        return self._status is not None and os.waitstatus_to_exitcode(self._status) == -self._number

@@ -37,6 +37,16 @@ def test_each_signal_reaches_the_installer_exactly_once(tmp_path, senders):
     assert received(directory) == ONCE
 
 
+def test_two_signals_sent_together_are_told_apart(tmp_path):
+    directory = assets(tmp_path / "d")
+    with runs.paused(directory, "provisioned", *create()) as (shim, _):
+        os.killpg(shim.pid, signal.SIGINT)
+        os.kill(shim.pid, signal.SIGTERM)
+        until(lambda: len(received(directory)) >= 2)
+        time.sleep(0.4)
+    assert sorted(received(directory)) == [signal.SIGINT, signal.SIGTERM]
+
+
 def test_a_witness_killed_by_itself_is_replaced(run, tmp_path):
     directory = assets(tmp_path / "d")
     with runs.paused(directory, "provisioned", *create()) as (shim, _):
@@ -44,14 +54,15 @@ def test_a_witness_killed_by_itself_is_replaced(run, tmp_path):
         def witnesses():
             return run("pgrep", "-P", str(shim.pid), "cat").stdout.split()
 
-        (first,) = until(witnesses)
-        os.kill(int(first), signal.SIGTERM)
-        (second,) = until(lambda: first not in (now := witnesses()) and now)
+        first = until(lambda: len(now := witnesses()) == 3 and now)
+        for pid in first:
+            os.kill(int(pid), signal.SIGTERM)
+        second = until(lambda: len(now := witnesses()) == 3 and not set(first) & set(now) and now)
         shim.send_signal(signal.SIGTERM)
         assert until(lambda: received(directory)) == [signal.SIGTERM]
         runs.resume(directory)
         shim.wait()
-        assert not runs.is_alive(int(second))
+        assert not any(map(runs.is_alive, second))
 
 
 @pytest.mark.parametrize("status", [0, 1, 3, 8, 125, -signal.SIGTERM, -signal.SIGKILL, -signal.SIGINT])
