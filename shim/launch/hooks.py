@@ -34,10 +34,10 @@ class Hooks:
         facts = facts | {"EXIT_STATUS": str(128 - status if status < 0 else status)}
         handlers = {each: signal.getsignal(each) for each in hook_process.ENDING}
         try:
-            with supervisor.interruptible():
-                for hook in self.after:
-                    if failure := _fault(hook) or self._run(hook, "post", facts):
-                        console.warn(f"the hook {hook} {failure}")
+            supervisor.unwind_on_signals()
+            for hook in self.after:
+                if failure := _fault(hook) or self._run(hook, "post", facts):
+                    console.warn(f"the hook {hook} {failure}")
         except Interrupted:
             console.warn(f"interrupted: the {_event('post', self.command)} hooks did not finish")
         finally:
