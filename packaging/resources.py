@@ -1,0 +1,61 @@
+"""The source archives of the shim's dependencies, as the index that pip is configured with lists them."""
+
+import re
+import tempfile
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from index import Unavailable, uv
+from packaging.markers import Marker
+
+SYSTEMS = {
+    "macos": {"sys_platform": "darwin", "platform_system": "Darwin"},
+    "linux": {"sys_platform": "linux", "platform_system": "Linux"},
+}
+FROM_HOMEBREW = "cryptography"  # Building it would need Rust.
+
+
+@dataclass(frozen=True)
+class Resource:
+    name: str
+    url: str
+    sha256: str
+    systems: tuple[str, ...]  # Keys of SYSTEMS.
+
+
+def resolve(project: Path, python: str) -> list[Resource]:
+    """uv resolves, since pip can only do so for the system and the Python that it runs on."""
+    with tempfile.NamedTemporaryFile("w") as excluded:
+        print(FROM_HOMEBREW, file=excluded, flush=True)
+        command = ("pip", "compile", "pyproject.toml", "--universal", "--format=pylock.toml")
+        options = (
+            f"--excludes={excluded.name}",
+            f"--python-version={python}",
+            "--constraints=packaging/versions.txt",
+        )
+        lock = uv(project, *command, *options, failure="the dependencies cannot be resolved")
+    return from_lock(lock, python)
+
+
+def from_lock(text: str, python: str) -> list[Resource]:
+    """What a pylock.toml has for Homebrew's systems."""
+    interpreter = {"python_version": python, "python_full_version": f"{python}.0"}
+    resources = []
+    for package in tomllib.loads(text)["packages"]:
+        marker, sdist = package.get("marker"), package.get("sdist", {})
+        systems = tuple(
+            name
+            for name, facts in SYSTEMS.items()
+            if not marker or Marker(marker).evaluate(facts | interpreter)
+        )
+        if not systems:
+            continue
+        sha256 = sdist.get("hashes", {}).get("sha256", "")
+        if not ("url" in sdist and re.fullmatch("[0-9a-f]{64}", sha256)):
+            raise Unavailable(
+                f"the index lists no source archive with a SHA-256 for {package['name']}, and Homebrew\n"
+                "builds from source. Point PIP_INDEX_URL at an index that does."
+            )
+        resources.append(Resource(package["name"], sdist["url"], sha256, systems))
+    return resources
