@@ -1,7 +1,7 @@
 # Completion for oi-shim.
 function __oi_shim_complete
     set -l token (commandline --current-token --cut-at-cursor)
-    set -l before (commandline --current-process --cut-at-cursor --tokenize | string escape --no-quoted)
+    set -l before (commandline --current-process --cut-at-cursor --tokenize | string escape)
     set -l answer (command oi-shim shell-init --complete="$before $token" 2>/dev/null)
     set -l head (string split --max 1 ' ' -- "$answer[1]")
     set -l lead "$head[2]"

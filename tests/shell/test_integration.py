@@ -1,6 +1,7 @@
 """`shell-init SHELL`, in real shells."""
 
 import os
+import re
 import shutil
 import sys
 
@@ -53,14 +54,14 @@ def test_tab_completes_under_both_names(name, tmp_path):
         "openshift-install create cluster --dir=my": "--dir=my assets",
         "oi-shim doct": "doctor",
         "oi-shim +4.19": "+4.19.0-rc.2",
-        "oi-shim --dir 'my assets' agent create px": "pxe-files",
+        "oi-shim --dir '' --dir 'my assets' agent create px": "pxe-files",
         "oi-shim doctor --host darwin/ar": "darwin/arm64",
         "oi-shim releases import key": "keys $x.asc",
         "oi-shim --shim-trusted-keys=key": "--shim-trusted-keys=keys $x.asc",
         "A=b oi-shim releases pru": "prune",
     }
-    if name == "bash" and sys.platform == "darwin":  # 3.2 cannot be told to leave files out.
-        expected = {typed: word for typed, word in expected.items() if "my assets" not in word}
+    if name == "bash" and sys.platform == "darwin":  # 3.2 cannot leave files out, or skip an assignment.
+        expected = {typed: word for typed, word in expected.items() if not re.search("my$|^A=", typed)}
     with Shell(name, tmp_path) as shell:
         assert {typed: shell.tab(typed).rstrip("/") for typed in expected} == expected
 
