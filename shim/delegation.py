@@ -76,7 +76,7 @@ def _delegate(
                 console.note(repair.summary)
             aftermath.record_maker(invocation, choice, preflight, settings)
             log.debug(f"running {launch.path} {invocation.command}")
-            if not (stay or invocation.writes_assets):
+            if not (stay or invocation.writes_assets or invocation.waits):  # Else nothing is left to do.
                 supervisor.stand_down()
                 process.become(launch)
             status = supervisor.run(launch, workspace.tend)

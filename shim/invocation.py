@@ -53,8 +53,12 @@ class Invocation(NamedTuple):
         return self.command.startswith(("create ", "agent create ", "image-based create "))
 
     @property
+    def waits(self) -> bool:
+        return self.command.startswith(("wait-for ", "agent wait-for "))
+
+    @property
     def uses_assets(self) -> bool:
-        return self.writes_assets or self.command.startswith(("wait-for ", "gather ", "agent wait-for "))
+        return self.writes_assets or self.waits or self.command.startswith("gather ")
 
     def with_directory(self, directory: Path) -> tuple[str, ...]:
         """The installer's arguments, naming another asset directory."""

@@ -87,6 +87,12 @@ def test_a_failure_is_explained_from_this_runs_log_alone(shim, tmp_path):
     assert "likely cause" not in second.stderr and "oi-shim destroy cluster --dir" in said(second)
 
 
+def test_a_failed_wait_is_explained_too(shim):
+    failure = "failed to initialize the cluster: Some cluster operators are still updating: console"
+    result = shim("wait-for", "install-complete", env={"STANDIN_FAIL": failure, "STANDIN_EXIT": 6})
+    assert result.returncode == 6 and "likely cause" in said(result)
+
+
 def test_repairs_go_to_a_private_log_that_rotates(shim, tmp_path, home):
     (home / "log").mkdir(parents=True)
     (home / "log/oi-shim.log").write_text("x" * 1_100_000)

@@ -43,6 +43,21 @@ def test_what_a_download_could_mend_is_provisional_unless_offline(shim, fault):
     )
 
 
+def test_the_doctor_a_dry_run_and_a_real_run_agree_about_consent(shim, tmp_path):
+    chosen = (
+        "--shim-installer",
+        standin.build("4.19", faults={"cluster-api": "foreign"}),
+        "--dir",
+        assets(tmp_path / "d"),
+    )
+    chosen += ("--shim-fallback", standin.build("4.19", version="4.19.1"))
+    for consent, verdict, status in (("0", "blocked", 125), ("1", "repairable", 0)):
+        arguments = (*chosen, f"--shim-allow-substitute={consent}")
+        assert report(shim, *arguments)["verdict"] == verdict
+        assert shim(*arguments, "create", "cluster", "--shim-dry-run").returncode == status
+        assert shim(*arguments, "create", "cluster").returncode == status
+
+
 def test_with_no_cloud_every_part_is_judged(shim, tmp_path):
     arguments = ("--shim-installer", standin.build(faults={"aws": "foreign"}, light=True))
     assert len(statuses(everything := report(shim, *arguments))) == 6 and everything["verdict"] == "blocked"

@@ -90,7 +90,7 @@ def test_the_installer_cannot_tell_the_shim_from_a_shell(run, tmp_path, seed):
 
 
 @pytest.mark.linux
-@pytest.mark.parametrize("command", ["version", "wait-for bootstrap-complete", "create manifests"])
+@pytest.mark.parametrize("command", ["version", "gather bootstrap", "create manifests"])
 def test_signal_masks_open_files_and_stdin_are_passed_on(run, tmp_path, command):
     # Go installs handlers before any code can look, so here a shell script is the installer.
     probe = tmp_path / "probe"
