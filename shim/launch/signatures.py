@@ -47,6 +47,13 @@ SETUP = (
         "hashicorp/terraform: command/init.go",
     ),
     Signature(
+        "provider-absent",
+        r"provider openshift/local/(?P<name>[a-z]{1,20}?) was not found in any of the search locations",
+        "this build of the installer lacks its own {name} provider.",
+        _DOCTOR,
+        "hashicorp/terraform: internal/command/init.go",
+    ),
+    Signature(
         "glibc-too-old",
         r"version `GLIBC_(?P<version>2\.\d{1,2})[.\d]{0,3}' not found",
         "the installer, or a program that it carries, needs glibc {version}, which is newer than the host's.",

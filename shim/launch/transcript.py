@@ -99,6 +99,8 @@ def _records_at(block: bytes, begin: int, number: int) -> Iterator[Record]:
         level, message = _parse(piece)
         if level >= Level.ERROR and len(pieces) == 1:
             message += "".join(_wrapped_tail(text, block, begin))
+        if 'msg="' in piece or 'msg=\\"' in piece:  # The closing quote would split a folded sentence.
+            message = message.rstrip().removesuffix('"')
         # Each layer of quoting doubles the backslashes, and no signature needs one.
         yield Record(number, level, _ESCAPE.sub(_unescaped, message) if "\\" in message else message)
 

@@ -36,6 +36,7 @@ UNKNOWN = ("fatal", CLUSTER + "something that nobody has seen before")
 FAILURES = {
     "provider-platform-mismatch": "Provider openshift/local/google v1.0.0 does not have a package available "
     "for your current platform, darwin_arm64.",
+    "provider-absent": "provider openshift/local/aws was not found in any of the\nsearch locations",
     "glibc-too-old": "/demo/terraform/bin/terraform: /lib64/libc.so.6: version `GLIBC_2.32' not found",
     "library-missing": "terraform: error while loading shared libraries: libvirt-lxc.so.0: cannot open",
     "part-loader-missing": INIT + "no such file or directory",
@@ -120,7 +121,12 @@ def folded(level, message):
     return piped(level, textwrap.indent(textwrap.fill(message, 60, break_on_hyphens=False), "│ "))
 
 
-FORMS = [log_file, piped, terminal, pasted, ci_job, ansible, folded]
+def folded_log_file(level, message):
+    """Terraform folds its messages, and the installer logs each line as a quoted record."""
+    return "\n".join(log_file(level, line) for line in textwrap.wrap(message, 60, break_on_hyphens=False))
+
+
+FORMS = [log_file, folded_log_file, piped, terminal, pasted, ci_job, ansible, folded]
 
 
 @pytest.fixture
