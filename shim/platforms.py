@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shim.errors import UsageError
 
 ARCH_ALIASES = {"x86_64": "amd64", "aarch64": "arm64"}
-_SUPPORTED = {"linux": ("amd64", "arm64", "ppc64le", "s390x"), "darwin": ("amd64", "arm64")}
+SUPPORTED = {"linux": ("amd64", "arm64", "ppc64le", "s390x"), "darwin": ("amd64", "arm64")}
 
 
 class Platform(NamedTuple):
@@ -28,8 +28,8 @@ def parse(text: str) -> Platform:
     system, _, arch = text.lower().replace("-", "/").partition("/")
     system = "darwin" if system in ("mac", "macos") else system
     arch = ARCH_ALIASES.get(arch, arch)
-    if arch not in _SUPPORTED.get(system, ()):
-        known = ", ".join(f"{name}/{arch}" for name, arches in _SUPPORTED.items() for arch in arches)
+    if arch not in SUPPORTED.get(system, ()):
+        known = ", ".join(f"{name}/{arch}" for name, arches in SUPPORTED.items() for arch in arches)
         raise UsageError(f'"{text}" is not a host that OpenShift is installed from. Choose from {known}.')
     return Platform(system, arch)
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from shim import console, log, programs, wrappers
-from shim.assets import pins, record
+from shim.assets import record
 from shim.assets.record import Record
 from shim.errors import NotFetched, NotFound, ShimError
 from shim.invocation import INSTALLER_NAME, Invocation
+from shim.releases import pins
 from shim.settings import Settings, is_path
 
 if TYPE_CHECKING:

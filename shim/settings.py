@@ -30,7 +30,7 @@ OPTIONS: dict[str, tuple[str | None, str]] = {
     "verbose": (None, "Show the shim's debug log"),
 }
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
-_CHOICES = {
+CHOICES = {
     "allow-unsigned": ("nightly", "okd", "mirror"),
     "payload-arch": ("amd64", "arm64", "ppc64le", "s390x", "multi", "x86_64", "aarch64"),
 }
@@ -106,14 +106,14 @@ def _convert(name: str, value: object, origin: str) -> bool | str | tuple[str, .
         raise UsageError(f"{origin} must be text: put the value in quotes")
     if not value or "\0" in value:
         raise UsageError(f"{origin} needs a value")
-    if name in _CHOICES:
+    if name in CHOICES:
         return _choice(name, value, origin)
     return os.path.expanduser(value) if name in _PATHS else value
 
 
 def _choice(name: str, value: object, origin: str) -> str:
-    if value not in _CHOICES[name]:
-        raise UsageError(f"{origin}: {value!r} is not one of {', '.join(_CHOICES[name])}")
+    if value not in CHOICES[name]:
+        raise UsageError(f"{origin}: {value!r} is not one of {', '.join(CHOICES[name])}")
     return str(value)
 
 

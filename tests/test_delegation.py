@@ -47,6 +47,14 @@ def test_two_writers_do_not_share_a_directory_but_readers_do(shim, tmp_path):
     assert shim("destroy", "cluster", "--dir", directory).returncode == 0
 
 
+def test_a_pre_hook_may_run_the_shim_in_the_same_directory(shim, tmp_path, home):
+    (hook := home / "hooks/pre-create-cluster.d/10-manifests").parent.mkdir(parents=True)
+    hook.write_text(f'#!/bin/sh\nexec "{runs.SHIM}" create manifests --dir "$OI_SHIM_HOOK_DIR"\n')
+    hook.chmod(0o755)
+    result = shim("create", "cluster", "--dir", assets(tmp_path / "d"))
+    assert (result.returncode, said(result)) == (0, "")
+
+
 def test_a_new_directory_is_claimed_too(shim, tmp_path):
     with runs.paused(tmp_path / "new/d", "start", "create", "install-config"):
         assert shim("create", "manifests", "--dir", "new/d").returncode == 125

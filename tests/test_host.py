@@ -59,8 +59,9 @@ def test_a_library_on_the_users_path_counts(monkeypatch, tmp_path):
     assert host.detect().obstacle_to(headers.programs(program)) is None
 
 
+@pytest.mark.portable
 def test_programs_that_do_run_here_meet_no_obstacle():
-    for path in (Path(sys.executable), Path("/bin/sh"), standin.real_provider()):
+    for path in (Path(sys.executable), standin.part()):
         assert headers.programs(path)
         assert host.detect().obstacle_to(headers.programs(path)) is None
 

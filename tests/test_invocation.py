@@ -5,6 +5,8 @@ import pytest
 from shim.errors import UsageError
 from shim.invocation import parse
 
+pytestmark = pytest.mark.portable
+
 
 def parsed(line, name="oi-shim"):
     return parse([name, *line.split()])

@@ -128,11 +128,11 @@ def imported(run, *argv, **options):
 
 
 PASS_THROUGH = """
-    shim shim.assets shim.assets.pins shim.assets.record shim.console shim.directories shim.errors
-    shim.executables shim.executables.elf shim.executables.headers shim.executables.program
-    shim.executables.macho
+    shim shim.assets shim.assets.record shim.console shim.directories shim.errors shim.executables
+    shim.executables.elf shim.executables.headers shim.executables.macho shim.executables.program
     shim.installer shim.installer.file shim.invocation shim.launch shim.launch.process shim.log shim.main
-    shim.platforms shim.programs shim.selection shim.settings shim.wrappers struct _struct gc
+    shim.platforms shim.programs shim.releases shim.releases.pins shim.selection shim.settings shim.wrappers
+    _struct gc struct
 """
 HEAVY = {"loguru", "plumbum", "keyring", "rich", "packaging", "urllib3", "hcl2", "tomlkit"}
 

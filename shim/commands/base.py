@@ -13,7 +13,10 @@ from shim.settings import Settings
 
 
 class Command(cli.Application):
-    """A command, or a group of them. `main` returns the exit status or raises a `ShimError`."""
+    """A command, or a group of them. `main` returns the exit status or raises a `ShimError`.
+
+    plumbum calls the annotations of `main` to convert operands, so an optional one is `str = ""`.
+    """
 
     CALL_MAIN_IF_NESTED_COMMAND = False
     settings: ClassVar[Settings]
@@ -27,6 +30,12 @@ class Command(cli.Application):
         """Reached only in a group, when no word names one of its commands."""
         problem = f'has no command "{words[0]}"' if words else "needs a command"
         raise UsageError(f"{self.PROGNAME} {problem}. Choose from {', '.join(self._subcommands)}.")
+
+    @cli.switch(["-h", "--help"], overridable=True, help="Show this help")
+    def help(self) -> None:
+        from shim.commands import own_syntax, usage
+
+        print(usage.of_command(own_syntax.read(str(self.PROGNAME), type(self))))
 
     # plumbum reports wrong usage on stdout, where a script would take it for the answer.
     def _parse_args(self, *args: Any) -> Any:

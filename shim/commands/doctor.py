@@ -17,20 +17,7 @@ from shim.preflight import Examiner
 
 
 class App(Command):
-    """Check the installer, this host and an asset directory, as `create cluster` would.
-
-    Nothing is changed and no network is used. The exit status is 1 only when the install is blocked.
-    """
-
-    DESCRIPTION_MORE = """
-Examples:
-
-- oi-shim doctor --dir demo
-- oi-shim +4.18.3 doctor --platform aws --json
-- oi-shim doctor --shim-installer ./openshift-install --host darwin/arm64
-- oi-shim doctor --log demo/.openshift_install.log
-
-"""
+    """Check the installer, this host and an asset directory. Changes nothing; exits 1 only if blocked."""
 
     directory = cli.SwitchAttr("--dir", str, argname="DIR", default=".", help="The asset directory")
     host = cli.SwitchAttr("--host", str, argname="OS/ARCH", help="Judge for another machine")

@@ -14,17 +14,6 @@ from shim.shell import completion, launcher, scripts
 class App(Command):
     """Make openshift-install mean the shim, with completion: print the script for bash, zsh or fish."""
 
-    USAGE = "    %(progname)s [--bin-dir DIR] [bash|zsh|fish]\n"
-    DESCRIPTION_MORE = """
-Examples:
-
-- eval "$(oi-shim shell-init bash)"
-- oi-shim shell-init zsh > ~/.oi-shim.zsh
-- oi-shim shell-init fish | source
-- oi-shim shell-init --bin-dir ~/bin
-
-"""
-
     bin_dir = cli.SwitchAttr(
         "--bin-dir", str, argname="DIR", help="Put an openshift-install there, for scripts, Make and Ansible"
     )

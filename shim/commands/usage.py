@@ -1,6 +1,7 @@
-"""The text of `oi-shim --help`."""
+"""The text of each `--help`."""
 
 from shim.settings import OPTIONS
+from shim.syntax import Verb
 
 _TEXT = """\
 oi-shim: run openshift-install, after checking that it suits this host and repairing what does not.
@@ -35,8 +36,53 @@ Exit status:
   The installer's own, when it ran. Otherwise 125 (refused, or the shim failed), 126 (the installer
   cannot run here) or 127 (none found). Commands: 0 fine, 1 a problem, 2 wrong usage."""
 
+_EXAMPLES = """\
+oi-shim doctor --dir demo
+oi-shim doctor +4.18.3 --platform aws --json
+oi-shim doctor --shim-installer ./openshift-install --host darwin/arm64
+oi-shim doctor --log demo/.openshift_install.log
+oi-shim releases list 4.18 --remote
+oi-shim releases install 4.18.3 --flavour fips
+oi-shim releases use stable-4.18
+oi-shim releases import ./openshift-install-linux.tar.gz
+oi-shim releases download stable-4.18 --to /media/usb/mirror
+oi-shim releases remove 4.18.3
+oi-shim releases prune --shim-dry-run
+oi-shim config check --dir demo
+oi-shim config normalize install-config.yaml --write
+oi-shim config backups --dir demo
+oi-shim config restore --dir demo
+oi-shim secret set pull-secret --file pull-secret.txt
+oi-shim secret list
+oi-shim secret remove pull-secret
+oi-shim providers doctor ./infra
+oi-shim providers link ./terraform-provider-rke --version 0.14.1 --source rancher/rke
+eval "$(oi-shim shell-init bash)"
+oi-shim shell-init fish | source
+oi-shim shell-init --bin-dir ~/bin"""
+
 
 def text() -> str:
     rows = {f"--shim-{name} {value or ''}": meaning for name, (value, meaning) in OPTIONS.items()}
-    width = max(map(len, rows))
-    return _TEXT.format(options="\n".join(f"  {option:{width}}  {rows[option]}" for option in rows))
+    return _TEXT.format(options=_columns(rows))
+
+
+def of_command(verb: Verb) -> str:
+    """`verb.name` is the whole command, such as `oi-shim config check`."""
+    switches = {
+        f"{each.name} {'|'.join(each.choices) or each.value or ''}": each.summary for each in verb.switches
+    }
+    operands = ("COMMAND",) if verb.verbs else (*verb.operands, "[SWITCHES]")
+    sections = {
+        "Usage": "  " + " ".join((verb.name, *operands)),
+        "Commands": _columns({each.name: each.summary for each in verb.verbs}),
+        "Switches": _columns(switches),
+        "Examples": "\n".join(f"  {line}" for line in _EXAMPLES.splitlines() if verb.name in line),
+    }
+    shown = (f"{heading}:\n{body}" for heading, body in sections.items() if body)
+    return "\n\n".join((f"{verb.summary}.", *shown, "The --shim-* options apply too: see `oi-shim --help`."))
+
+
+def _columns(rows: dict[str, str]) -> str:
+    width = max(map(len, rows), default=0)
+    return "\n".join(f"  {term:{width}}  {meaning}" for term, meaning in rows.items())

@@ -102,9 +102,9 @@ def _warn_of_misspellings(top: Path, names: list[str], folders: list[str]) -> No
     """A guard that never runs, for want of a `.d`, is worse than none."""
     import difflib
 
-    from shim.shell import installer_syntax
+    from shim.installer import verbs
 
-    known = {f"{_event(when, each)}.d" for each in installer_syntax.commands() for when in ("pre", "post")}
+    known = {f"{_event(when, each)}.d" for each in verbs.commands() for when in ("pre", "post")}
     for name in names:
         if name in known or name in folders or name.endswith(_NOT_HOOKS):
             continue

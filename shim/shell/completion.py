@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from shim import platforms
+from shim.commands import own_syntax
+from shim.installer import verbs as installer
 from shim.invocation import INSTALLER_NAME, OWN_COMMANDS
 from shim.settings import Settings
-from shim.shell import installer_syntax, own_syntax, scripts
-from shim.shell.syntax import Switch, Verb
+from shim.shell import scripts
+from shim.syntax import Switch, Verb
 
 _CHANNELS = ("stable", "latest", "fast", "candidate")
 
@@ -32,7 +34,7 @@ class _Place:
     """Where the words before the cursor have led."""
 
     verb: Verb
-    inherited: tuple[Switch, ...] = installer_syntax.SWITCHES  # Cobra takes these anywhere.
+    inherited: tuple[Switch, ...] = installer.SWITCHES  # Cobra takes these anywhere.
     at_start: bool = True
     offers_own: bool = True
     own: bool = False
@@ -82,7 +84,7 @@ def _follow(words: list[str]) -> _Place:
     while words and re.match(r"\w+=", words[0]):
         words = words[1:]
     called = os.path.basename(words[0]) if words else ""
-    place = _Place(Verb(called, "", installer_syntax.VERBS), offers_own=called != INSTALLER_NAME)
+    place = _Place(Verb(called, "", installer.VERBS), offers_own=called != INSTALLER_NAME)
     for word in words[1:]:
         if place.awaiting:
             place.awaiting = None
@@ -119,7 +121,7 @@ def _values(placeholder: str | None, choices: Iterable[str], typed: str, setting
         case "SHELL":
             choices = scripts.SHELLS
         case "OS/ARCH":
-            choices = [f"{name}/{arch}" for name, arches in platforms._SUPPORTED.items() for arch in arches]
+            choices = [f"{name}/{arch}" for name, arches in platforms.SUPPORTED.items() for arch in arches]
         case "CLOUD":
             from shim.installer.needs import CLOUDS
 

@@ -8,6 +8,7 @@ from shim.executables import headers
 from shim.executables.program import Damaged
 from tests.support import native, standin
 
+pytestmark = pytest.mark.portable
 MACHINES = {
     "linux/amd64": "EM_X86_64",
     "linux/arm64": "EM_AARCH64",

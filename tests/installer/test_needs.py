@@ -6,6 +6,7 @@ from shim.installer import needs
 from shim.installer.contents import Generation, Installer, Part, kind_of
 from shim.installer.stamps import Stamps
 
+pytestmark = pytest.mark.portable
 PLANE = "cluster-api etcd kube-apiserver"
 BOTH = f"terraform aws google ignition {PLANE} cluster-api-provider-aws cluster-api-provider-gcp"
 

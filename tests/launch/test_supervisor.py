@@ -8,11 +8,16 @@ import pytest
 from tests.support import runs, standin
 from tests.support.runs import assets, until
 
+pytestmark = pytest.mark.portable
 ONCE = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 
+def installer():
+    return standin.build("4.19", version=None, light=True)  # A stamp would break its signature on a Mac.
+
+
 def create():
-    return ("--shim-installer", standin.build("4.19"), "create", "cluster")
+    return ("--shim-installer", installer(), "create", "cluster")
 
 
 def received(directory):
@@ -73,12 +78,12 @@ def test_the_shim_ends_as_the_installer_did(shim, tmp_path, status):
 @pytest.mark.parametrize("command", ["version", "gather bootstrap", "new-command"])
 def test_with_nothing_to_do_afterwards_the_shim_becomes_the_installer(run, tmp_path, command):
     script = f'echo $$; exec "$0" --shim-installer "$1" {command}'
-    result = run("sh", "-c", script, runs.SHIM, standin.build("4.19"), env={"STANDIN_REPORT": tmp_path / "r"})
+    result = run("sh", "-c", script, runs.SHIM, installer(), env={"STANDIN_REPORT": tmp_path / "r"})
     assert json.loads((tmp_path / "r").read_text())["pid"] == int(result.stdout.split()[0])
 
 
 def test_the_survey_can_be_stopped_and_resumed_on_a_terminal(tmp_path):
-    env = {"PS1": "ready> ", "OI_SHIM_INSTALLER": standin.build("4.19"), "SHIM": runs.SHIM}
+    env = {"PS1": "ready> ", "OI_SHIM_INSTALLER": installer(), "SHIM": runs.SHIM}
     with runs.Terminal("bash", "--norc", "-i", cwd=tmp_path, env=env) as terminal:
         terminal.expect("ready> ")
         terminal.type('"$SHIM" create cluster\n')

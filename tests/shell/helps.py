@@ -15,9 +15,12 @@ def of_every_command():
     for command in pending:
         with contextlib.redirect_stdout(io.StringIO()) as shown:
             commands.run(parse([*command.split(), "--help"]), settings.load({}, os.environ))
-        switches, _, verbs = shown.getvalue().partition("Meta-switches:")[2].partition("Sub-commands:")
-        verbs = set(re.findall(r"^    ([a-z-]+)", verbs, re.MULTILINE))
-        found[command] = verbs, set(re.findall(r"^    (?:-\w, )?(--[\w-]+)", switches, re.MULTILINE))
+        verbs, _, switches = shown.getvalue().partition("Switches:")
+        verbs = set(re.findall(r"^  ([a-z-]+)", verbs.partition("Commands:")[2], re.MULTILINE))
+        found[command] = verbs, set(re.findall(r"^  (--[\w-]+)", switches, re.MULTILINE))
+        examples = switches.partition("Examples:")[2].partition("\n\nThe")[0]
+        assert command in examples
+        assert verbs or set(re.findall(r"--(?!shim-)[\w-]+", examples)) <= found[command][1]
         pending += [f"{command} {verb}" for verb in verbs]
     assert "--bin-dir" in found["oi-shim shell-init"][1] and "oi-shim config check" in found
     return found

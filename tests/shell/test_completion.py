@@ -6,8 +6,9 @@ import re
 import pytest
 
 from shim import settings
+from shim.installer import verbs as installer
 from shim.invocation import OWN_COMMANDS, for_installer
-from shim.shell import completion, installer_syntax
+from shim.shell import completion
 from tests.shell import helps
 
 pytestmark = pytest.mark.portable
@@ -41,9 +42,7 @@ def test_own_commands_are_offered_only_where_they_would_run():
 
 
 def test_the_commands_that_consume_a_config_are_the_installers():
-    consuming = [
-        each for each in installer_syntax.commands() if for_installer((*each.split(),)).consumes_config
-    ]
+    consuming = [each for each in installer.commands() if for_installer((*each.split(),)).consumes_config]
     assert len(consuming) == 9  # All that the shim knows, but for the hidden unconfigured-ignition.
 
 

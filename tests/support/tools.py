@@ -43,7 +43,11 @@ PORTABLE = ("go", "shells")
 DEBIAN = {
     "dbus-run-session": "dbus",
     "gnome-keyring-daemon": "gnome-keyring",
-    "cc": "gcc",
+    "g++": "g++",  # For cc, with the C library's headers.
+    "curl": "curl",
+    "pgrep": "procps",
+    "unshare": "util-linux",
+    "mount": "mount",
     "git": "git",
     "groff": "groff-base",
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 import tomlkit
 
 from shim import atomic
-from shim.assets import pins
+from shim.releases import pins
 from shim.settings import Settings
 
 

@@ -3,7 +3,7 @@
 The installer could not be asked instead: that might mean a download, and old ones cannot answer.
 """
 
-from shim.shell.syntax import Switch, Verb
+from shim.syntax import Switch, Verb
 
 SWITCHES = (
     Switch("--dir", "The asset directory", "DIR"),

@@ -6,10 +6,10 @@ import inspect
 from plumbum import cli
 
 from shim import settings
-from shim.shell.syntax import Switch, Verb
+from shim.syntax import Switch, Verb
 
 OPTIONS = tuple(
-    Switch(f"--shim-{name}", summary, value, settings._CHOICES.get(name, ()))
+    Switch(f"--shim-{name}", summary, value, settings.CHOICES.get(name, ()))
     for name, (value, summary) in settings.OPTIONS.items()
 )
 SWITCHES = (Switch("--help", "Show the shim's help"), Switch("--version", "Print the shim's version"))
@@ -17,16 +17,16 @@ SWITCHES = (Switch("--help", "Show the shim's help"), Switch("--version", "Print
 
 def verb(name: str) -> Verb:
     """One of `OWN_COMMANDS`."""
-    return _read(name, importlib.import_module(f"shim.commands.{name.replace('-', '_')}").App)
+    return read(name, importlib.import_module(f"shim.commands.{name.replace('-', '_')}").App)
 
 
-def _read(name: str, command: type[cli.Application]) -> Verb:
+def read(name: str, command: type[cli.Application]) -> Verb:
     app = command(name)
     parameters = inspect.signature(app.main).parameters.values()
     return Verb(
         name,
         (inspect.getdoc(command) or "").partition("\n")[0].removesuffix("."),
-        tuple(_read(word, each.get()) for word, each in app._subcommands.items()),
+        tuple(read(word, each.get()) for word, each in app._subcommands.items()),
         tuple(
             Switch(
                 f"--{word}",
