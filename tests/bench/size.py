@@ -7,9 +7,19 @@ from tests.bench.measure import Job, medians, peak_megabytes, row
 from tests.support import runs, standin, tools
 from tests.support.mirror import Mirror
 
+# Megabytes before zipping, which about halves them.
+PARTS_OF_700 = {
+    "aws": 300,
+    "google": 200,
+    "ironic": 150,
+    "cluster-api-provider-aws": 130,
+    "kube-apiserver": 110,
+}
+PARTS_OF_400_PACKED = {"aws": 300, "google": 270}
 
-def large_installer():
-    """About 700 MB, shaped like 4.16: 200 MB of its own, the rest zips, of which aws is 300 MB unzipped."""
+
+def large_installer(sizes):
+    """Shaped like a real one: 200 MB of its own, Terraform, and zips of real programs' bytes."""
     folder, program = tools.TOOLS / "bench", standin.real_provider().read_bytes()
     folder.mkdir(exist_ok=True)
 
@@ -18,8 +28,6 @@ def large_installer():
             path.write_bytes((program * (megabytes * 10**6 // len(program) + 1))[: megabytes * 10**6])
         return path
 
-    sizes = {"aws": 300, "google": 250, "ironic": 250, "libvirt": 150, "cluster-api-provider-gcp": 120}
-    sizes |= {"cluster-api-provider-aws": 130, "kube-apiserver": 120}
     parts = {name: filled(name, size) for name, size in sizes.items()} | {
         "terraform": tools.tool("terraform-1.3", "terraform")
     }
@@ -27,7 +35,7 @@ def large_installer():
 
 
 def run(shim, scratch, home):
-    installer, small = large_installer(), standin.build("4.16", version="4.15.3", light=True)
+    installer, small = large_installer(PARTS_OF_700), standin.build("4.16", version="4.15.3", light=True)
     megabytes = installer.stat().st_size / 1e6
 
     def doctor(path, *arguments):  # It writes no cache, so every run is a first one.
@@ -73,10 +81,8 @@ def run(shim, scratch, home):
         [shim, "releases", "import", installer],
     ]
     with Mirror(scratch / "mirror") as mirror:
-        archive = mirror.add("4.15.3", small)
-        subprocess.run(
-            ["tar", "-C", installer.parent, "-I", "gzip -1", "-cf", archive, installer.name], check=True
-        )
+        archive, packed = mirror.add("4.15.3", small), large_installer(PARTS_OF_400_PACKED)
+        subprocess.run(["tar", "-C", packed.parent, "-I", "gzip -1", "-cf", archive, packed.name], check=True)
         mirror.seal(archive.parent)
         fetch = Job([shim, "releases", "install", "4.15.3"], mirror.env, fresh)
         peak = max(map(peak_megabytes, [fetch, *(Job(argv, before=fresh) for argv in commands)]))

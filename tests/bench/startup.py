@@ -25,7 +25,7 @@ _AS_BY_DEFAULT = "import platformdirs; platformdirs.PlatformDirs('oi-shim').user
 def run(python, shim, scratch):
     installer = standin.build("4.19")
     default = scratch / "oi-shim"
-    default.write_text(shim.read_text().replace("import sys\n", f"import sys\n{_AS_BY_DEFAULT}", 1))
+    default.write_text(shim.read_text().replace("import main\n", f"import main\n{_AS_BY_DEFAULT}", 1))
     assert "platformdirs" in default.read_text()
     default.chmod(0o755)
     seconds(Job([shim, "releases", "import", installer]))

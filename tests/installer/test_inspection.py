@@ -1,3 +1,4 @@
+import array
 import os
 import shutil
 import struct
@@ -67,6 +68,20 @@ def test_pointers_that_exist_only_as_relocations_are_followed(tmp_path):
         struct.pack_into("<Q", data, image.offset_of(address), 0)
     (tmp_path / "lld").write_bytes(data)
     assert_reads_whole(tmp_path / "lld", "linux/amd64", tmp_path)
+
+
+def test_pointers_that_are_links_in_a_chain_of_fix_ups_are_followed(tmp_path):
+    """Apple's linker stores an offset from the image's base, and the step to the next link above it."""
+    path = standin.build("4.16", platform="darwin/arm64")
+    data = path.read_bytes()
+    kept = [range(part.offset, part.offset + part.size) for part in inspection.inspect(path).parts]
+    words, base = array.array("Q", data[: len(data) // 8 * 8]), 1 << 32
+    for index in range(1024, len(words)):  # Past the load commands.
+        if base < words[index] < base + len(data) and not any(index * 8 in span for span in kept):
+            words[index] += (2 << 51) - base
+    (tmp_path / "chained").write_bytes(words.tobytes() + data[len(words) * 8 :])
+    assert (tmp_path / "chained").read_bytes() != data
+    assert_reads_whole(tmp_path / "chained", "darwin/arm64", tmp_path)
 
 
 def test_each_slice_of_a_fat_file_has_its_own_parts(tmp_path):
