@@ -22,6 +22,9 @@ LOG = ".openshift_install.log"
 def record_maker(invocation: Invocation, choice: Choice, preflight: Preflight, settings: Settings) -> None:
     """Done before the installer starts, so that the record is there even if the shim is killed."""
     directory, made = invocation.directory, choice.record
+    if invocation.command == "destroy cluster" and not made:
+        with _as_warning("find the record of this directory"):
+            record.reclaim(directory, settings)
     if not (made or invocation.creates):
         return
     if any(finding.id == "other-installer" for finding in preflight.findings):

@@ -99,6 +99,17 @@ def metadata_copies(directory: Path, settings: Settings) -> list[Path]:
     return sorted(copies, key=os.path.getmtime, reverse=True)
 
 
+def reclaim(directory: Path, settings: Settings) -> None:
+    """Where metadata.json was restored from a copy, restore the id too, so that `forget` finds both."""
+    from shim import atomic
+
+    if id_in(directory) is None and (directory / METADATA).is_file():
+        for copy in metadata_copies(directory, settings):
+            if copy.read_bytes() == (directory / METADATA).read_bytes():
+                atomic.write(directory / ID_FILE, f"{copy.name[:32]}\n".encode(), mode=0o644)
+                break
+
+
 def installers_in_use(settings: Settings) -> set[Path]:
     """A directory that is not where it was may have been moved, so its record still counts."""
     return {

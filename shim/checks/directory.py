@@ -1,6 +1,7 @@
 """What earlier runs have left in the asset directory, and what it has lost."""
 
 import os
+import re
 import shlex
 import time
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ def leftovers(cluster: Cluster, command: str, needs: Needs) -> Iterator[Finding]
     severity = Severity.ERROR if needs.certain else Severity.WARNING
     destroy = f"oi-shim destroy cluster --dir {_quoted(directory)}"
     if "terraform" in needs.names and os.path.lexists(path := directory / "terraform"):
-        message = "is left from an interrupted run, or is your own; the installer fails if it exists"
+        message = "this is left from an interrupted run, or is your own; the installer fails if it exists"
         fix = f"Move it away: mv {_quoted(path)} {_quoted(path)}.old"
         if (directory / record.METADATA).exists() and command == "create cluster":
             fix = f"If that run made cloud resources, first run: {destroy}\n{fix}"
@@ -34,7 +35,7 @@ def leftovers(cluster: Cluster, command: str, needs: Needs) -> Iterator[Finding]
     kubeconfig = directory / ".clusterapi_output" / "envtest.kubeconfig"
     reentrant = os.environ.get("OPENSHIFT_INSTALL_REENTRANT", "").lower() == "true"
     if "cluster-api" in needs.names and kubeconfig.exists() and not reentrant:
-        message = "is left from an earlier run, so a cluster may exist; the installer will not start another"
+        message = "an earlier run left this, so a cluster may exist; the installer will not start another"
         fix = f"Run: {destroy}\nThen use a new directory, or run: rm -r {_quoted(kubeconfig.parent)}"
         yield Finding("leftover-envtest", severity, message, fix, str(kubeconfig))
     # `create ignition-configs` writes metadata.json too, beside bootstrap.ign, and builds nothing.
@@ -74,10 +75,13 @@ def metadata(cluster: Cluster, command: str, settings: Settings) -> Iterator[Fin
         return
     fix = "The shim has no copy. Check --dir: it must name the directory that made the cluster."
     if copies:
-        fix = f"The shim kept a copy. Restore it with: cp {_quoted(copies[0])} {_quoted(path)}"
-    yield Finding(
-        "metadata-missing", Severity.WARNING, "is missing, and `destroy cluster` needs it", fix, str(path)
-    )
+        # The path may have served several clusters, so the user must be able to tell which this is.
+        name = re.search(r'"infraID": *"([\w.-]{1,63})"', copies[0].read_text(errors="replace"))
+        day = time.strftime("%Y-%m-%d", time.localtime(copies[0].stat().st_mtime))
+        fix = f"The shim kept a copy for {name[1] if name else 'a cluster'}, made here on {day}.\n"
+        fix += f"If that is the cluster you mean, restore it with: cp {_quoted(copies[0])} {_quoted(path)}"
+    message = "this file is missing, and `destroy cluster` needs it"
+    yield Finding("metadata-missing", Severity.WARNING, message, fix, str(path))
 
 
 def maker(

@@ -38,7 +38,7 @@ def stray_providers(installer: Installer, needs: Needs, os_arch: str) -> Iterato
     for place in sorted(places):
         for name in needs.names:
             for path in place.glob(f"terraform-provider-{name}_v*"):
-                message = f"will be used instead of the installer's own {name} provider"
+                message = f"this will be used instead of the installer's own {name} provider"
                 yield Finding("stray-provider", Severity.WARNING, message, "Move it elsewhere.", str(path))
 
 
