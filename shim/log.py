@@ -50,7 +50,7 @@ def flush(*, only_if_open: bool = False) -> None:
             moment, level, message = _waiting.pop(0)
             when = time.strftime("%Y-%m-%dT%H:%M:%S%z", time.localtime(moment))
             _logger.bind(when=when).log(level, console.printable(message.replace("\n", " ")))
-    except OSError as error:
+    except Exception as error:  # This may be called beside a running installer, which it must not end.
         _directory = None
         console.warn(f"cannot write the shim's log: {errors.describe(error)}")
 

@@ -36,7 +36,7 @@ def main() -> NoReturn:
         console.error(describe(error))
         status = 1 if own else ShimError.status
     except KeyboardInterrupt:
-        status = -2
+        status = -2  # SIGINT
     except Interrupted as interruption:
         status = -interruption.signal
     except Exception as error:
@@ -65,9 +65,9 @@ def _installer_command(invocation: Invocation, settings: Settings) -> int:
         try:
             process.become(process.Launch(choice.path, (choice.name, *invocation.arguments)))
         except CannotRun:
-            if untouched:
+            if untouched:  # Otherwise a plan can say why, and perhaps mend it.
                 file.require_executable(choice.path)
-                raise  # Otherwise a plan can say why, and perhaps mend it.
+                raise
 
     from shim import delegation, host, preflight
 
