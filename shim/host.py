@@ -122,12 +122,14 @@ def _kernel_emulates(arch: str) -> bool:
     if arch not in elf.MACHINES.values():
         return False
     import subprocess
+    import tempfile
 
     try:
-        with open(os.memfd_create("header"), "wb", buffering=0) as header:
-            header.write(elf.bare_header(arch))
-            path = f"/proc/self/fd/{header.fileno()}"
-            subprocess.run([path], pass_fds=[header.fileno()], input=b"", capture_output=True)
+        with tempfile.TemporaryDirectory(prefix="oi-shim-") as folder:
+            header = Path(folder, "header")
+            header.write_bytes(elf.bare_header(arch))
+            header.chmod(0o700)
+            subprocess.run([header], input=b"", capture_output=True, cwd=folder)
     except OSError:
         return False
     return True

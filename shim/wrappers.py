@@ -1,7 +1,6 @@
 """Keeping the shim from running itself, under another name or by way of a script."""
 
 import os
-import re
 from pathlib import Path
 
 _CHAIN = "OI_SHIM_WRAPPERS"  # The scripts that outer shims are running.
@@ -15,8 +14,11 @@ def leads_back(path: Path) -> bool:
     """Whether running this would only start the shim again."""
     if os.path.realpath(path) in os.environ.get(_CHAIN, "").split(":"):
         return True
-    text = script(path)
-    return bool(text and re.search(_CALLS_THE_SHIM, text))
+    if not (text := script(path)):
+        return False
+    import re
+
+    return bool(re.search(_CALLS_THE_SHIM, text))
 
 
 def is_nested() -> bool:

@@ -140,7 +140,9 @@ HEAVY = {"loguru", "plumbum", "keyring", "rich", "packaging", "urllib3", "hcl2",
 @pytest.mark.linux
 def test_the_pass_through_path_imports_only_these(run):
     seen = imported(run, SHIM, "--shim-installer", standin.build("4.19"), "version")
-    assert seen - imported(run, "-c", "import pathlib, typing, collections.abc") == set(PASS_THROUGH.split())
+    standard = "import collections.abc, pathlib, typing\nclass Value(typing.NamedTuple): field: int"
+    launcher = imported(run, "-c", "import re") if "import re" in SHIM.read_text() else set()
+    assert seen - imported(run, "-c", standard) - launcher == set(PASS_THROUGH.split())
 
 
 def test_a_pinned_release_loads_nothing_heavy(run, shim, tmp_path):

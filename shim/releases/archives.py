@@ -16,6 +16,7 @@ GZIP = b"\x1f\x8b"
 
 _PIECE = 1024 * 1024
 _MOST_MEMBERS = 1000
+_MOST_HEADER_BYTES = 2 * 1024 * 1024
 
 
 class BadArchive(ShimError):
@@ -85,7 +86,7 @@ class _Tape:
     def __init__(self, pieces: Iterator[bytes]) -> None:
         self._pieces = pieces
         self._held = memoryview(b"")
-        self._position = 0
+        self._position = self._header_bytes = 0
 
     def pieces(self, size: int) -> Iterator[bytes]:
         while size > 0:
@@ -99,7 +100,8 @@ class _Tape:
             yield piece  # type: ignore[misc]
 
     def read(self, size: int) -> bytes:
-        if size > _PIECE:
+        self._header_bytes += size  # Newer Pythons read one long header in many pieces.
+        if self._header_bytes > _MOST_HEADER_BYTES:
             raise tarfile.ReadError("it has an oversized header")
         return b"".join(self.pieces(size))
 
