@@ -1,7 +1,6 @@
 """ELF headers."""
 
 import os
-import re
 import struct
 
 from shim.executables.program import Damaged, Image, Program, Read, Segment, exactly
@@ -62,6 +61,8 @@ def bare_header(arch: str) -> bytes:
 
 
 def _with_linkage(image: Image, read: Read, size: int, dynamic: bytes) -> Image:
+    import re
+
     entries: list[tuple[int, int]] = []
     for tag, value in struct.iter_unpack(image.byte_order + "QQ", dynamic[: 16 * _MOST_ENTRIES]):
         if tag == 0:
