@@ -43,12 +43,17 @@ class Workspace:
 
     def tend(self) -> None:
         """Without a keeper the installer would wait at the gate for ever."""
-        if self._keeper and self._keeper.poll() is not None and self._revivals < _MOST_REVIVALS:
-            self._revivals += 1
-            try:
-                self._start_keeper()
-            except OSError as error:
-                console.warn(f"cannot restart the shim's helper process: {describe(error)}")
+        if self._keeper is None or self._keeper.poll() is None:
+            return
+        self._revivals += 1
+        try:
+            if self._revivals > _MOST_REVIVALS:
+                raise OSError("it keeps dying")
+            self._start_keeper()
+        except OSError as error:
+            self._keeper = None
+            stuck = "\nIf the installer stalls in `terraform init`, kill it and run again." * bool(self._gate)
+            console.warn(f"cannot restart the shim's helper process: {describe(error)}{stuck}")
 
     def __enter__(self) -> "Workspace":
         return self
