@@ -79,7 +79,6 @@ def explain_failure(invocation: Invocation, start: int, backup: Path | None) -> 
     where = shlex.quote(str(directory))
     with _as_warning("read the installer's log"):
         if log_size(directory) != start:
-            start = start if log_size(directory) > start else 0
             for cause in explain.causes(log, start):
                 console.note(f"likely cause: {cause.message}\n{cause.fix}")
             if invocation.command == "create cluster" and explain.may_have_left_resources(log, start):

@@ -31,9 +31,13 @@ def write(message: str) -> None:
         pass  # A closed or hung-up stderr must not stop an install.
 
 
+def can_ask() -> bool:
+    return os.isatty(0) and os.isatty(2)
+
+
 def confirm(question: str) -> bool:
     """Ask on the terminal. Without one the answer is no, and stdin is left for the installer."""
-    if not (os.isatty(0) and os.isatty(2)):
+    if not can_ask():
         return False
     os.write(2, f"oi-shim: {printable(question)} [y/N] ".encode())
     return os.read(0, 1024).strip().lower() in (b"y", b"yes")

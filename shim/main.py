@@ -87,7 +87,7 @@ def _recover(invocation: Invocation, settings: Settings) -> None:
         return
     from shim.assets.config.pending import pending
 
-    if pending(invocation.directory, settings):
+    if pending(invocation.directory):
         from shim.assets import lock
         from shim.assets.config import staging
 

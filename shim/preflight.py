@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shim import cluster as clusters
-from shim import log
+from shim import console, log
 from shim.assets.config.review import Review, Target, review
 from shim.checks import directory, machine, storage
 from shim.cluster import Cluster
@@ -109,7 +109,7 @@ class Examiner:
         installer = inspector.verify(installer, names if runs and (cloud or self.doctor) else parts)
         os_arch = fitness.terraform_platform(installer, self.host).os_arch
         components = fitness.judge(installer, self.host, names)
-        may_consent = consented or (os.isatty(0) and os.isatty(2))
+        may_consent = consented or console.can_ask()
         user = overrides.read(os.environ, os_arch)
         return Case(self.host, installer, wanted, components, os_arch, user, may_consent)
 

@@ -66,12 +66,11 @@ def certificates(cluster: Cluster, command: str) -> Iterator[Finding]:
 def metadata(cluster: Cluster, command: str, settings: Settings) -> Iterator[Finding]:
     """The installer consumes nothing before it fails for this, so it is left to fail."""
     path = cluster.directory / record.METADATA
-    if command == "destroy cluster" and not path.exists():
-        copies = record.metadata_copies(cluster.directory, settings)
-    elif record.id_in(cluster.directory) and not path.exists() and not cluster.config:
-        if not (copies := record.metadata_copies(cluster.directory, settings)):
-            return
-    else:
+    destroying = command == "destroy cluster"
+    if path.exists() or not (destroying or (record.id_in(cluster.directory) and not cluster.config)):
+        return
+    copies = record.metadata_copies(cluster.directory, settings)
+    if not (copies or destroying):
         return
     fix = "The shim has no copy. Check --dir: it must name the directory that made the cluster."
     if copies:

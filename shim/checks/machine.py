@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from shim import programs
+from shim.assets.config.review import COMPANIONS
 from shim.cluster import Cluster
 from shim.findings import Finding, Severity
 from shim.host import Host
@@ -13,7 +14,6 @@ from shim.installer.contents import Generation, Installer
 from shim.installer.needs import CLOUDS, Needs
 
 _USER_APPROVED = 0x40  # In the flags that open a quarantine attribute.
-_NETWORK_CONFIGS = {"agent create": "agent-config.yaml", "image-based create": "image-based-config.yaml"}
 
 
 def quarantine(installer: Installer, host: Host) -> Iterator[Finding]:
@@ -44,11 +44,11 @@ def stray_providers(installer: Installer, needs: Needs, os_arch: str) -> Iterato
 
 def nmstatectl(cluster: Cluster, command: str) -> Iterator[Finding]:
     """The agent-based and image-based installers check a host's networkConfig by running nmstatectl."""
-    for start, name in _NETWORK_CONFIGS.items():
+    for family, name in COMPANIONS.items():
         path = cluster.directory / name
-        if not (command.startswith(start) or (command == "doctor" and path.is_file())):
+        if not (command.startswith(f"{family} create") or (command == "doctor" and path.is_file())):
             continue
-        wanted = start == "agent create" and cluster.config is not None and cluster.config.facts.needs_nmstate
+        wanted = family == "agent" and cluster.config is not None and cluster.config.facts.needs_nmstate
         if path.is_file():
             with path.open("rb") as file:
                 wanted |= bool(re.search(rb"(?im)^[^#\n]{0,200}\bnetworkConfig\b", file.read(10 << 20)))

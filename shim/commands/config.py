@@ -19,6 +19,7 @@ from shim.commands.base import Command
 from shim.errors import ShimError, UsageError
 from shim.findings import Finding, Severity
 from shim.releases import versions
+from shim.remedies.overrides import RELEASE_IMAGE
 from shim.settings import Settings
 
 
@@ -221,7 +222,7 @@ def _target(directory: Path, settings: Settings) -> Target:
         if stamps
         else versions.parse(asked) or versions.parse(f"{asked}.99")
     )
-    overridden = os.environ.get("OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE")
+    overridden = os.environ.get(RELEASE_IMAGE)
     family = next((f"{word} " for word, name in COMPANIONS.items() if (directory / name).exists()), "")
     return Target(
         version.numbers if version and version.numbered else None,

@@ -74,10 +74,6 @@ class Link(Command):
     )
     terraform = cli.SwitchAttr("--terraform", str, argname="PATH", help=_TERRAFORM_HELP)
 
-    def __init__(self, executable: str | None = None) -> None:
-        super().__init__(executable)
-        del self._switches_by_func[cli.Application.version]  # Or --help would list it, nameless.
-
     def main(self, file: str) -> int:  # type: ignore[override]
         terraform, machine, root = identify(self.terraform), host.detect(), Path.cwd()
         options = identity.Options(self.name, self.release, self.source)

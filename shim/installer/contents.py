@@ -30,7 +30,7 @@ class Kind(StrEnum):
 class Part:
     name: str
     kind: Kind
-    offset: int = 0  # The embedded file that is, or holds, the part. None if the installer itself is it.
+    offset: int = 0  # The embedded file that is, or holds, the part. Zero if the installer itself is it.
     size: int = 0
     member: str | None = None  # Its name in that file, if that is a zip.
     unpacked_size: int = 0

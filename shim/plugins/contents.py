@@ -116,5 +116,5 @@ def _check_header(file: IO[bytes], size: int, host: Host) -> None:
     programs = [image.program for image in headers.images(read, size)]
     if not programs:
         raise Unusable("it is not a program; a download may have saved an error page instead")
-    if obstacle := host.obstacle(host.choose(programs)):
+    if obstacle := host.obstacle_to(programs):
         raise Unusable(f"it {obstacle}", Cause.PLATFORM)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from shim import console
 from shim.errors import ShimError
@@ -33,8 +34,8 @@ def candidates(
     Stop at the first that serves: the sources are asked only when the caller comes back for more.
     """
     needed = tuple(parts)
-    at_hand = _on_disk(version, build, settings)
-    proven = {release.path for release in ledger.proven(build.host, settings)}
+    proven = {release.path: release for release in ledger.proven(build.host, settings)}
+    at_hand = _on_disk(version, build, settings, proven)
     older = [each for each in at_hand if each.version < version]
     older.sort(
         key=lambda each: (each.release is not None and each.release.path in proven, each.version),
@@ -62,9 +63,11 @@ def _related(one: Version, other: Version) -> bool:
     return one.numbered and (one.product, one.minor) == (other.product, other.minor)
 
 
-def _on_disk(version: Version, build: Build, settings: Settings) -> list[Candidate]:
+def _on_disk(
+    version: Version, build: Build, settings: Settings, proven: dict[Path, Release]
+) -> list[Candidate]:
     stored = store.releases(settings, "{}.{}.".format(*version.minor))
-    found = {each.path: each for each in (*stored, *ledger.proven(build.host, settings))}
+    found = {each.path: each for each in stored} | proven
     return [
         Candidate(release.version, release, build, settings)
         for release in sorted(found.values(), key=catalog.preference)

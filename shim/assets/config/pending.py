@@ -3,10 +3,8 @@
 import os
 from pathlib import Path
 
-from shim.settings import Settings
-
 ASIDE = ".oi-shim-staged"  # In the asset directory, for as long as any of the user's files is replaced.
 
 
-def pending(directory: Path, settings: Settings) -> bool:
+def pending(directory: Path) -> bool:
     return os.path.lexists(directory / ASIDE)

@@ -36,7 +36,7 @@ def staged(review: "Review", settings: Settings) -> Iterator[Staged]:
     ]
     for edit in review.edits:
         ensure_unchanged(edit)
-    if pending(review.directory, settings):
+    if pending(review.directory):
         raise ShimError(
             f"{review.directory / ASIDE} belongs to another run.\nLet that run end, then try again."
         )
@@ -53,13 +53,13 @@ def staged(review: "Review", settings: Settings) -> Iterator[Staged]:
             console.note(step.summary)
         yield Staged(backup)
     finally:
-        _put_back(review.directory, settings, killed=False)
+        _put_back(review.directory, killed=False)
 
 
 def recover(directory: Path, settings: Settings) -> None:
     """Undo what a killed run left. The caller holds the directory's lock, so that run is over."""
     if not settings.dry_run:
-        _put_back(directory, settings, killed=True)
+        _put_back(directory, killed=True)
 
 
 def back_up(review: "Review", settings: Settings) -> Path | None:
@@ -105,8 +105,8 @@ def _secrets(review: "Review", settings: Settings) -> dict[str, str]:
     return found
 
 
-def _put_back(directory: Path, settings: Settings, *, killed: bool) -> None:
-    if not pending(directory, settings):
+def _put_back(directory: Path, *, killed: bool) -> None:
+    if not pending(directory):
         return
     from shim.assets.config import aside
 

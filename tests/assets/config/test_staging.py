@@ -195,18 +195,18 @@ def killed(run, config):
 
 def test_recovery_follows_a_directory_that_was_moved(killed, chosen, capfd):
     moved = killed.rename(killed.with_name("moved"))
-    assert pending(moved, chosen())
+    assert pending(moved)
     recover(moved, chosen())
     assert (moved / "install-config.yaml").read_text() == TEMPLATE
     assert "put back" in capfd.readouterr().err
-    assert not pending(moved, chosen())
+    assert not pending(moved)
 
 
 def test_recovery_keeps_what_the_user_has_edited(killed, config, chosen):
     config.write_text(AWS)
     recover(killed, chosen())
     assert config.read_text() == AWS
-    assert not pending(killed, chosen())
+    assert not pending(killed)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_a_damaged_journal_is_reported_and_the_original_kept(killed, chosen, cap
     recover(killed, chosen())
     assert [path.read_text() for path in killed.glob("oi-shim-rescued-*/*.original")] == [TEMPLATE]
     assert "damaged" in capfd.readouterr().err
-    assert not pending(killed, chosen())
+    assert not pending(killed)
     assert not (killed.parent / "out.yaml").exists()
 
 
