@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from shim import __version__
+from shim.base.syntax import Switch, Verb
 from shim.commands import own_syntax
 from shim.invocation import OWN_COMMANDS
-from shim.syntax import Switch, Verb
 
 _DESCRIPTION = """\
 oi-shim stands in for openshift-install. Before anything is consumed or created, it checks that the

@@ -1,29 +1,34 @@
-"""The cluster that an asset directory describes: by its config, or else by the installer's state."""
+"""The cluster that an asset directory describes: by its configs, or else by the installer's state."""
 
 import functools
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from shim.assets import state
 from shim.assets.config import document
-from shim.assets.config.document import Config
+from shim.assets.config.document import Config, Document
+from shim.assets.record import STATE
 from shim.assets.state import State
-from shim.releases.builds import Build
-
-_NEED_LIBVIRT = ("create cluster", "destroy bootstrap", "destroy cluster")
-_FLAVOURS = {
-    (False, False): "standard",
-    (True, False): "fips",
-    (False, True): "baremetal",
-    (True, True): "baremetal-fips",
-}
+from shim.installer import commands
+from shim.installer.commands import (
+    AGENT_CONFIG,
+    IMAGE_CONFIG,
+    IMAGE_INSTALLATION_CONFIG,
+    INSTALL_CONFIG,
+    InstallerCommand,
+)
 
 
 @dataclass(frozen=True)
 class Cluster:
     directory: Path
-    config: Config | None
+    configs: dict[str, Config]  # By the name under which the installer reads each.
     state: State
+
+    @property
+    def config(self) -> Config | None:
+        return self.configs.get(INSTALL_CONFIG)
 
     @property
     def cloud(self) -> str | None:
@@ -35,18 +40,37 @@ class Cluster:
             return self.state.feature_gates
         return bool(self.config.facts.feature_set or self.config.facts.feature_gates)
 
-    def build(self, wanted: Build, command: str) -> Build:
-        """The build of a release that this cluster needs, where the user has not said."""
-        facts = self.config.facts if self.config else None
-        payload = wanted.payload
-        if facts and not payload:
-            payload = "multi" if len(facts.architectures) > 1 else min(facts.architectures, default="amd64")
-        fips = facts.fips if facts else self.state.fips
-        baremetal = self.cloud == "baremetal" and command in _NEED_LIBVIRT
-        return Build(wanted.host, payload, _FLAVOURS[fips, baremetal])
+    @functools.cached_property
+    def remembered_config(self) -> Document | None:
+        """The install config that an earlier command consumed, with the installer's defaults filled in."""
+        if not self.state.config:
+            return None
+        return document.of_text(self.directory / STATE, json.dumps(self.state.config, ensure_ascii=False))
+
+    @property
+    def next_command(self) -> InstallerCommand:
+        """What the user is most likely to run here."""
+        if AGENT_CONFIG in self.configs or self.state.agent_based:
+            return commands.named("agent create image")
+        if IMAGE_CONFIG in self.configs:
+            return commands.named("image-based create config-image")
+        if IMAGE_INSTALLATION_CONFIG in self.configs:
+            return commands.named("image-based create image")
+        in_place = self.config.facts.bootstrap_in_place if self.config else self.state.bootstrap_in_place
+        if in_place:
+            return commands.named("create single-node-ignition-config")
+        if self.cloud in ("none", "external"):
+            return commands.named("create ignition-configs")
+        return commands.named("create cluster")
 
 
 @functools.cache
 def read(directory: Path) -> Cluster:
-    """Both choosing the installer and planning ask, and a large config is slow to parse."""
-    return Cluster(directory, document.load(directory), state.read(directory))
+    """Both choosing the installer and assessing ask, and a large config is slow to parse."""
+    return Cluster(directory, document.load_all(directory), state.read(directory))
+
+
+def of_file(path: Path) -> Cluster:
+    """One config, under any name, without what lies beside it."""
+    config = document.load_file(path)
+    return Cluster(path.parent, {document.role_of(config): config}, State())

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from shim import platforms
+from shim.base import platforms
+from shim.base.platforms import Platform
 from shim.executables import elf
 from shim.executables.program import Program
-from shim.platforms import Platform
 
 _ROSETTA = "/Library/Apple/usr/libexec/oah/libRosettaRuntime"
 _LOADER_CACHE = Path("/etc/ld.so.cache")

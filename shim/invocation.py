@@ -5,25 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shim.errors import UsageError
-from shim.settings import OPTIONS, suggestion
+from shim.base.errors import UsageError
+from shim.base.settings import OPTIONS, suggestion
+from shim.installer import commands
+from shim.installer.commands import InstallerCommand
 
 INSTALLER_NAME = "openshift-install"
 OWN_COMMANDS = ("doctor", "releases", "config", "secret", "providers", "shell-init")
 AS_INSTALLER = "--shim-as-installer"  # What a shell function says, since it cannot set argv[0].
-
-_CONSUMING = (
-    "create manifests",
-    "create ignition-configs",
-    "create single-node-ignition-config",
-    "create cluster",
-    "agent create image",
-    "agent create pxe-files",
-    "agent create config-image",
-    "agent create cluster-manifests",
-    "agent create unconfigured-ignition",
-    "image-based create config-image",
-)
 
 
 class Invocation(NamedTuple):
@@ -36,29 +25,8 @@ class Invocation(NamedTuple):
     directory: Path = Path()
 
     @property
-    def consumes_config(self) -> bool:
-        return self.command in _CONSUMING
-
-    @property
-    def provisions(self) -> bool:
-        """Whether the installer will start Terraform or Cluster API."""
-        return self.command in ("create cluster", "destroy bootstrap")
-
-    @property
-    def writes_assets(self) -> bool:
-        return self.creates or self.command.startswith("destroy ")
-
-    @property
-    def creates(self) -> bool:
-        return self.command.startswith(("create ", "agent create ", "image-based create "))
-
-    @property
-    def waits(self) -> bool:
-        return self.command.startswith(("wait-for ", "agent wait-for "))
-
-    @property
-    def uses_assets(self) -> bool:
-        return self.writes_assets or self.waits or self.command.startswith("gather ")
+    def traits(self) -> InstallerCommand:
+        return commands.named(self.command)
 
     def with_directory(self, directory: Path) -> tuple[str, ...]:
         """The installer's arguments, naming another asset directory."""

@@ -6,22 +6,27 @@ The shim stands in front of every call of the installer, so each stage imports w
 # ruff: noqa: E402
 import gc
 
+from shim.base import isolation
+
 gc.set_threshold(100_000)  # At the default of 700, collecting during imports takes a tenth of a start.
+isolation.drop_working_directory_from_imports()
 
 import os
 import sys
 from typing import NoReturn
 
-from shim import console, log, selection, settings
-from shim.errors import CannotRun, Interrupted, NotFetched, ShimError, UsageError, describe
+from shim.base import console, log, settings
+from shim.base.errors import CannotRun, Interrupted, NotFetched, ShimError, UsageError, describe
+from shim.base.settings import Settings
+from shim.base.wrappers import is_nested
 from shim.installer import file
 from shim.invocation import Invocation, parse
 from shim.launch import process
-from shim.settings import Settings
-from shim.wrappers import is_nested
+from shim.run import selection
 
 
 def main() -> NoReturn:
+    isolation.fill_closed_streams()
     own = False
     try:
         invocation = parse(sys.argv)
@@ -29,35 +34,28 @@ def main() -> NoReturn:
         chosen = settings.load(invocation.options, os.environ)
         log.configure(None if chosen.dry_run else chosen.directories.log, verbose=chosen.verbose)
         status = _own_command(invocation, chosen) if own else _installer_command(invocation, chosen)
-    except ShimError as error:
-        console.error(str(error))
-        status = error.status if not own else 2 if isinstance(error, UsageError) else 1
-    except OSError as error:
-        console.error(describe(error))
-        status = 1 if own else ShimError.status
     except KeyboardInterrupt:
         status = -2  # SIGINT
     except Interrupted as interruption:
         status = -interruption.signal
     except Exception as error:
-        console.error(f"{describe(error)}\n--shim-off runs the installer without the shim's checks.")
-        status = 1 if own else ShimError.status
+        status = _report(error, own)
     process.end(status)
 
 
 def _installer_command(invocation: Invocation, settings: Settings) -> int:
     untouched = settings.off or is_nested()
+    checked = not untouched and (invocation.traits.uses_assets or settings.dry_run)
     if not (untouched or settings.dry_run):
         _recover(invocation, settings)
     try:
         choice = selection.select(invocation, settings, fetch=not settings.dry_run)
-    except NotFetched as error:
-        if settings.offline:
-            raise
-        console.note(f"dry run: {error}; it would be fetched, inspected and run")
-        return 0
+    except NotFetched as error:  # Only in a dry run.
+        from shim.run import delegation
 
-    if untouched or not (invocation.uses_assets or settings.dry_run):
+        return delegation.describe(invocation, settings, error)
+
+    if not checked:
         file.images(choice.path, linkage=False)  # A truncated binary would start, and then crash.
         if settings.dry_run:
             console.note(f"dry run: would run {choice.path}")
@@ -69,10 +67,11 @@ def _installer_command(invocation: Invocation, settings: Settings) -> int:
                 file.require_executable(choice.path)
                 raise
 
-    from shim import delegation, host, preflight
+    from shim.run import delegation
 
-    examiner = preflight.Examiner(invocation, settings, host.detect())
-    return delegation.describe(examiner, choice) if settings.dry_run else delegation.run(examiner, choice)
+    if settings.dry_run:
+        return delegation.describe(invocation, settings, choice)
+    return delegation.run(invocation, settings, choice)
 
 
 def _own_command(invocation: Invocation, settings: Settings) -> int:
@@ -83,7 +82,7 @@ def _own_command(invocation: Invocation, settings: Settings) -> int:
 
 def _recover(invocation: Invocation, settings: Settings) -> None:
     """Put back the user's config if a killed run left the shim's there, once that run's installer is gone."""
-    if not (invocation.uses_assets or os.path.lexists(invocation.directory / "install-config.yaml")):
+    if not (invocation.traits.uses_assets or os.path.lexists(invocation.directory / "install-config.yaml")):
         return
     from shim.assets.config.pending import pending
 
@@ -91,6 +90,20 @@ def _recover(invocation: Invocation, settings: Settings) -> None:
         from shim.assets import lock
         from shim.assets.config import staging
 
-        with lock.try_lock(invocation.directory) as alone:
-            if alone:
+        with lock.claimed(invocation.directory, invocation.command) as claim:
+            if claim.holder is None:
                 staging.recover(invocation.directory, settings)
+
+
+def _report(error: Exception, own: bool) -> int:
+    """Say what went wrong, and give the exit status for it."""
+    if process.installer_status is not None:
+        console.warn(f"the shim could not finish after the installer had ended: {describe(error)}")
+        return process.installer_status
+    if isinstance(error, ShimError | OSError):
+        console.error(describe(error))
+    else:
+        console.error(f"{describe(error)}\n--shim-off runs the installer without the shim's checks.")
+    if own:
+        return 2 if isinstance(error, UsageError) else 1
+    return error.status if isinstance(error, ShimError) else ShimError.status

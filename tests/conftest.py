@@ -17,11 +17,14 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(_PREFIXES) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    # Without bytecode each start of the shim compiles it again, which doubles the time of the suite.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     (root / "tmp").mkdir()
     monkeypatch.setenv("HOME", str(root))
     monkeypatch.setenv("TMPDIR", str(root / "tmp"))
     monkeypatch.setenv("OI_SHIM_HOME", str(root / "shim"))
     monkeypatch.setenv("OI_SHIM_OFFLINE", "1")
+    monkeypatch.setenv("OI_SHIM_PROBES", "0")
     monkeypatch.setenv("CHECKPOINT_DISABLE", "1")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return root / "shim"

@@ -12,12 +12,13 @@ from contextlib import suppress
 
 import pytest
 
-from shim import invocation, settings
-from shim.errors import ShimError
+from shim import invocation
+from shim.base import settings, versions
+from shim.base.errors import ShimError
 from shim.executables import headers
 from shim.executables.program import Damaged
 from shim.installer import inspection, stamps
-from shim.releases import specs, versions
+from shim.releases import specs
 from tests.support import native, standin
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1"))

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from shim import host, platforms
+from shim import host
+from shim.base import platforms
+from shim.base.platforms import Platform
 from shim.executables import elf, headers
 from shim.executables.program import Program
 from shim.host import Host, Lack
-from shim.platforms import Platform
 from tests.support import native, standin
 
 APPLE_KERNEL = "Darwin Kernel Version 23.4.0: root:xnu-10063.101.17~1/RELEASE_ARM64_T6000"

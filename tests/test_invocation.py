@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from shim.errors import UsageError
+from shim.base.errors import UsageError
 from shim.invocation import parse
 
 pytestmark = pytest.mark.portable

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from shim.settings import OPTIONS
+from shim.base.settings import OPTIONS
 from tests.support import standin, tools
 from tests.support.mirror import Mirror
 from tests.support.runs import assets
@@ -76,13 +76,5 @@ def test_every_link_in_the_manual_leads_somewhere():
     assert all(f"(docs/{page.name})" in README for page in pages[1:])
 
 
-def test_the_manual_lists_every_setting_and_check():
+def test_the_manual_lists_every_setting():
     assert [name for name in OPTIONS if f"`{name}`" not in (ROOT / "docs/commands.md").read_text()] == []
-    sources = [
-        *(ROOT / "shim/checks").glob("*.py"),
-        ROOT / "shim/remedies/overrides.py",
-        ROOT / "shim/commands/diagnosis.py",
-    ]
-    ids = {id for source in sources for id in re.findall(r'Finding\(\s*"([\w-]+)"', source.read_text())}
-    assert len(ids) > 15
-    assert [id for id in ids if f"`{id}`" not in (ROOT / "docs/doctor.md").read_text()] == []

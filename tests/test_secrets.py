@@ -9,7 +9,7 @@ import sys
 import pytest
 import yaml
 
-from shim import secrets
+from shim.base import secrets
 from tests.assets.config.texts import MARK, MARKED_PULL_SECRET, with_pull_secret
 from tests.support import standin
 from tests.support.tools import SHIM
@@ -23,7 +23,7 @@ read -r _
 kill $!
 """
 LOCK = "import secretstorage as s; s.get_default_collection(s.dbus_init()).lock()"
-FIND = "import sys; from shim import secrets; print(ascii(secrets.find(sys.argv[1])))"
+FIND = "import sys; from shim.base import secrets; print(ascii(secrets.find(sys.argv[1])))"
 
 
 @pytest.fixture

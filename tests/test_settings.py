@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from shim import settings
-from shim.directories import Directories
+from shim.base import settings
+from shim.base.directories import Directories
 from tests.support import standin, unprivileged
 from tests.support.runs import said
 

@@ -12,9 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shim import atomic, console, documents, log
-from shim.directories import Directories
-from shim.errors import describe
+from shim.base import atomic, console, json_files, log
+from shim.base.directories import Directories
 
 KEPT_PER_DIRECTORY = 20
 KEPT_DAYS = 365
@@ -50,10 +49,8 @@ def keep(directory: Path, paths: Sequence[Path], directories: Directories) -> Pa
 
         folder = Path(tempfile.mkdtemp(prefix="oi-shim-backup-"))
         _fill(folder, directory, contents)
-        console.warn(
-            f"cannot keep a backup in the shim's home: {describe(error)}\n"
-            f"It is in {folder} instead, where `oi-shim config restore` does not look."
-        )
+        console.cannot("keep a backup in the shim's home", error)
+        console.note(f"the backup is in {folder} instead, where `oi-shim config restore` does not look")
         return folder
 
 
@@ -98,7 +95,7 @@ def _fill(folder: Path, directory: Path, contents: dict[str, bytes]) -> None:
     try:
         for name, content in contents.items():
             atomic.write(folder / name, content)
-        documents.write(folder / _ABOUT, _FORMAT, {"directory": str(directory), "files": list(contents)})
+        json_files.write(folder / _ABOUT, _FORMAT, {"directory": str(directory), "files": list(contents)})
     except BaseException:
         _remove(folder)
         raise
@@ -125,7 +122,7 @@ def _names(root: Path) -> list[str]:
 
 
 def _read(folder: Path) -> Backup | None:
-    match documents.read(folder / _ABOUT, _FORMAT):
+    match json_files.read(folder / _ABOUT, _FORMAT):
         case {"directory": str(directory), "files": list(files)} if files:
             present = os.listdir(folder)
             if all(name in present for name in files):
@@ -135,7 +132,7 @@ def _read(folder: Path) -> Backup | None:
 
 
 def _holds(folder: Path, directory: Path, contents: dict[str, bytes]) -> bool:
-    about = documents.read(folder / _ABOUT, _FORMAT) or {}
+    about = json_files.read(folder / _ABOUT, _FORMAT) or {}
     if (about.get("directory"), about.get("files")) != (str(directory), list(contents)):
         return False
     return all(

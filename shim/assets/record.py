@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from shim.settings import Settings
+from shim.base.settings import Settings
 
 STATE = ".openshift_install_state.json"
 METADATA = "metadata.json"
@@ -55,16 +55,16 @@ def find(directory: Path, settings: Settings) -> Record | None:
         return None
     record = _read(path)
     if record is None:
-        from shim import console
+        from shim.base import console
 
         console.warn(f"{path}, the record of which installer made {directory}, is damaged and is ignored")
     return record
 
 
 def save(record: Record, directory: Path, settings: Settings) -> None:
-    from shim import atomic, documents
+    from shim.base import atomic, json_files
 
-    documents.write(_path(record.id, settings), _FORMAT, record._asdict())
+    json_files.write(_path(record.id, settings), _FORMAT, record._asdict())
     if id_in(directory) != record.id:
         for draft in atomic.drafts(directory / ID_FILE):
             draft.unlink()
@@ -81,7 +81,7 @@ def forget(directory: Path, settings: Settings) -> None:
 
 def keep_metadata(directory: Path, settings: Settings) -> None:
     """`destroy cluster` cannot do without metadata.json. Some clouds put a password in it."""
-    from shim import atomic
+    from shim.base import atomic
 
     id, source = id_in(directory), directory / METADATA
     if id and _path(id, settings).exists() and source.is_file() and 0 < source.stat().st_size < 1 << 20:
@@ -101,7 +101,7 @@ def metadata_copies(directory: Path, settings: Settings) -> list[Path]:
 
 def reclaim(directory: Path, settings: Settings) -> None:
     """Where metadata.json was restored from a copy, restore the id too, so that `forget` finds both."""
-    from shim import atomic
+    from shim.base import atomic
 
     if id_in(directory) is None and (directory / METADATA).is_file():
         for copy in metadata_copies(directory, settings):
@@ -125,9 +125,9 @@ def _all(settings: Settings) -> Iterator[Record]:
 
 
 def _read(path: Path) -> Record | None:
-    from shim import documents
+    from shim.base import json_files
 
-    match documents.read(path, _FORMAT):
+    match json_files.read(path, _FORMAT):
         case {
             "directory": str(directory),
             "installer": str(installer),

@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -21,12 +21,17 @@ class State:
     image: str | None = None  # The release image that the directory was made for.
     made_cluster: bool = False
     certificates_expire: datetime | None = None
+    agent_based: bool = False
+    bootstrap_in_place: bool = False
+    config: dict[str, Any] | None = field(default=None, repr=False)  # It holds secrets.
 
 
 def read(directory: Path) -> State:
     """Whatever cannot be read is left unknown."""
     state, metadata = _load(directory / STATE), _load(directory / METADATA)
     config = _at(state, "*installconfig.InstallConfig", "config")
+    agent_config = _at(state, "*agent.OptionalInstallConfig", "config")
+    config = config or agent_config
     image = _at(state, "*releaseimage.Image", "PullSpec")
     return State(
         cloud=_cloud(_at(config, "platform")) or _cloud(metadata),
@@ -35,6 +40,9 @@ def read(directory: Path) -> State:
         image=image if isinstance(image, str) and image else None,
         made_cluster=_at(state, "*cluster.Cluster") is not None or any(directory.glob("terraform*.tfstate")),
         certificates_expire=_expiry(_at(state, "*tls.KubeletCSRSignerCertKey", "CertRaw")),
+        agent_based=agent_config is not None,
+        bootstrap_in_place=_at(config, "bootstrapInPlace") is not None,
+        config=config if isinstance(config, dict) else None,
     )
 
 

@@ -1,1 +1,1 @@
-"""What would stop an install although the installer and its config are sound. Each check only reads."""
+"""What would stop an install, one module to a subject. Each check only reads."""

@@ -1,22 +1,38 @@
 """What is on this machine, or is not, that the installer will trip over."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from shim import programs
-from shim.assets.config.review import COMPANIONS
-from shim.cluster import Cluster
-from shim.findings import Finding, Severity
-from shim.host import Host
-from shim.installer.contents import Generation, Installer
-from shim.installer.needs import CLOUDS, Needs
+from shim.base import programs
+from shim.base.findings import Finding, Severity
+from shim.checks.facts import Facts
+from shim.checks.registry import PROVISIONING, Commands, Need, check
+from shim.installer.commands import AGENT_CONFIG, IMAGE_CONFIG, IMAGE_INSTALLATION_CONFIG
+from shim.installer.contents import Generation
+from shim.installer.needs import CLOUDS
+from shim.remedies.overrides import ASSETS_DIRECTORY, CONTROL_PLANE
 
+_NETWORK_CONFIGS = {
+    AGENT_CONFIG: "hosts[].networkConfig",
+    IMAGE_CONFIG: "networkConfig",
+    IMAGE_INSTALLATION_CONFIG: "networkConfig",
+}
+_INSTALLER_HERE = (Need.INSTALLER, Need.THIS_HOST)
 _USER_APPROVED = 0x40  # In the flags that open a quarantine attribute.
 
 
-def quarantine(installer: Installer, host: Host) -> Iterator[Finding]:
+@check(
+    "quarantine",
+    "the installer's quarantine",
+    {"quarantined": "macOS has marked the installer as downloaded, and you have not approved it"},
+    needs=_INSTALLER_HERE,
+)
+def quarantine(facts: Facts) -> Iterator[Finding]:
+    installer, host = facts.installer, facts.host
+    assert installer
     xattr = programs.find("xattr") if host.platform.os == "darwin" else None
     if xattr is None:
         return
@@ -30,8 +46,18 @@ def quarantine(installer: Installer, host: Host) -> Iterator[Finding]:
         yield Finding("quarantined", Severity.WARNING, message, fix)
 
 
-def stray_providers(installer: Installer, needs: Needs, os_arch: str) -> Iterator[Finding]:
+@check(
+    "stray-providers",
+    "stray Terraform providers",
+    {"stray-provider": "A provider in the working directory or beside the installer outranks its own"},
+    commands=PROVISIONING,
+    needs=_INSTALLER_HERE,
+    before=(4, 11),
+)
+def stray_providers(facts: Facts) -> Iterator[Finding]:
     """Terraform 0.12 looks in these places too, and a versioned provider outranks the installer's own."""
+    installer, needs, os_arch = facts.installer, facts.needs, facts.os_arch
+    assert installer
     if installer.generation is not Generation.FLAT_PLUGINS:
         return
     places = {Path.cwd(), installer.path.resolve().parent, Path.cwd() / "terraform.d" / "plugins" / os_arch}
@@ -42,26 +68,41 @@ def stray_providers(installer: Installer, needs: Needs, os_arch: str) -> Iterato
                 yield Finding("stray-provider", Severity.WARNING, message, "Move it elsewhere.", str(path))
 
 
-def nmstatectl(cluster: Cluster, command: str) -> Iterator[Finding]:
+@check(
+    "nmstatectl",
+    "nmstatectl",
+    {"no-nmstatectl": "A config has a `networkConfig`, and `nmstatectl` is missing"},
+    commands=Commands(
+        "`agent create`, `image-based create`", lambda each: bool(each.method and each.consumes)
+    ),
+    needs=(Need.THIS_HOST,),
+)
+def nmstatectl(facts: Facts) -> Iterator[Finding]:
     """The agent-based and image-based installers check a host's networkConfig by running nmstatectl."""
-    for family, name in COMPANIONS.items():
-        path = cluster.directory / name
-        if not (command.startswith(f"{family} create") or (command == "doctor" and path.is_file())):
-            continue
-        wanted = family == "agent" and cluster.config is not None and cluster.config.facts.needs_nmstate
-        if path.is_file():
-            with path.open("rb") as file:
-                wanted |= bool(re.search(rb"(?im)^[^#\n]{0,200}\bnetworkConfig\b", file.read(10 << 20)))
-        if wanted and not programs.find("nmstatectl"):
-            message = "nmstatectl is not on PATH, and the installer runs it to check each networkConfig"
-            yield Finding("no-nmstatectl", Severity.WARNING, message, "Install the nmstate package.")
-            return
+    install_config = facts.cluster.config
+    wanted = facts.command.method == "agent" and bool(install_config and install_config.facts.needs_nmstate)
+    for name, place in _NETWORK_CONFIGS.items():
+        if config := facts.config(name):
+            wanted |= any(not field.null for field in config.root.select(place))
+    if wanted and not programs.find("nmstatectl"):
+        message = "nmstatectl is not on PATH, and the installer runs it to check each networkConfig"
+        yield Finding("no-nmstatectl", Severity.WARNING, message, "Install the nmstate package.")
 
 
-def libvirt(cluster: Cluster, installer: Installer) -> Iterator[Finding]:
+@check(
+    "libvirt",
+    "the bare-metal build",
+    {"not-baremetal-installer": "Bare metal, with an installer that does not link libvirt"},
+    commands=PROVISIONING,
+    needs=_INSTALLER_HERE,
+    before=CLOUDS["baremetal"].terraform_before,
+)
+def libvirt(facts: Facts) -> Iterator[Finding]:
     """Before 4.16 only the build that links libvirt can make a bare-metal cluster's bootstrap machine."""
+    cluster, installer = facts.cluster, facts.installer
+    assert installer
     version, image = installer.numbers, installer.stamps.image
-    if cluster.cloud != "baremetal" or not version or version >= CLOUDS["baremetal"].terraform_before:
+    if cluster.cloud != "baremetal" or not version:
         return
     linked = any("libvirt" in library for program in installer.programs for library in program.libraries)
     if not (linked or "baremetal" in installer.path.name):
@@ -69,3 +110,29 @@ def libvirt(cluster: Cluster, installer: Installer) -> Iterator[Finding]:
         fix += shlex.quote(image or "PULLSPEC")
         message = f"bare metal before 4.16 needs openshift-baremetal-install, and {installer.path} is not it"
         yield Finding("not-baremetal-installer", Severity.WARNING, message, fix)
+
+
+@check(
+    "control-plane-overrides",
+    "variables that replace etcd and kube-apiserver",
+    {
+        "control-plane-override": "`TEST_ASSET_ETCD` or `TEST_ASSET_KUBE_APISERVER` names no file",
+        "kubebuilder-assets": "`KUBEBUILDER_ASSETS` outranks the embedded `etcd` and `kube-apiserver`",
+    },
+    commands=PROVISIONING,
+    needs=_INSTALLER_HERE,
+)
+def control_plane_overrides(facts: Facts) -> Iterator[Finding]:
+    """These look left over from other work."""
+    if "etcd" not in facts.needs.names:
+        return
+    for name, variable in CONTROL_PLANE.items():
+        value = os.environ.get(variable)
+        if value is not None and not os.path.isfile(value):
+            message = f'{variable} is "{value}", which is no file, and outranks the embedded {name}'
+            yield Finding("control-plane-override", Severity.WARNING, message, f"Run: unset {variable}")
+    value = os.environ.get(ASSETS_DIRECTORY)
+    if value is not None and not all(variable in os.environ for variable in CONTROL_PLANE.values()):
+        message = f'{ASSETS_DIRECTORY} is "{value}", and outranks the embedded etcd and kube-apiserver'
+        fix = f"Unless you mean that, run: unset {ASSETS_DIRECTORY}"
+        yield Finding("kubebuilder-assets", Severity.WARNING, message, fix)

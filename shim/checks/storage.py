@@ -4,22 +4,36 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from shim.findings import Finding, Severity
-from shim.installer.contents import Installer, Kind
-from shim.installer.needs import Needs
+from shim.base.findings import Finding, Severity
+from shim.checks.facts import Facts
+from shim.checks.registry import PROVISIONING, Commands, Need, check
+from shim.installer.contents import Kind
 
 _NO_ROOM = 1 << 20  # Less than the state and the log take.
 
 
-def asset_directory(directory: Path, installer: Installer, needs: Needs) -> Iterator[Finding]:
-    parts = [part for part in installer.parts if part.name in needs.names and part.size]
+@check(
+    "asset-storage",
+    "the asset directory's file system",
+    {
+        "noexec-directory": "The installer cannot run its parts from the asset directory",
+        "full-directory": "The asset directory has too little room",
+    },
+    commands=Commands("`create`, `destroy bootstrap`", lambda each: each.creates or each.provisions),
+    needs=(Need.THIS_HOST,),
+)
+def asset_directory(facts: Facts) -> Iterator[Finding]:
+    directory, needs = facts.directory, facts.needs
+    held = facts.installer.parts if facts.installer else ()
+    parts = [part for part in held if part.name in needs.names and part.size]
     status = _file_system(directory)
     if parts and _is_noexec(status):
         message = f"{directory} is on a file system mounted noexec, and the installer runs programs from it"
         severity = Severity.ERROR if needs.certain else Severity.WARNING
         yield Finding("noexec-directory", severity, message, "Use a --dir on another file system.")
     # A provider lies there twice: as its zip, and unpacked by Terraform.
-    unpacked = sum(part.unpacked_size + part.size * (part.kind is Kind.PROVIDER) for part in parts)
+    zips = sum(part.size for part in parts if part.kind is Kind.PROVIDER)
+    unpacked = zips + sum(part.unpacked_size for part in parts)
     needed = max(_NO_ROOM, unpacked if needs.certain else 0)
     if (free := _free(status)) < needed:
         # A compressing file system may hold more than it admits to, but not when it is quite full.
@@ -30,7 +44,19 @@ def asset_directory(directory: Path, installer: Installer, needs: Needs) -> Iter
         yield Finding("full-directory", severity, message, "Free some space, or use another --dir.")
 
 
-def temporary_directory(needs: Needs) -> Iterator[Finding]:
+@check(
+    "temporary-storage",
+    "TMPDIR",
+    {
+        "missing-tmpdir": "`TMPDIR` is not a directory",
+        "noexec-tmpdir": "Terraform's providers cannot be run from `TMPDIR`. Seen only on Linux",
+        "full-tmpdir": "`TMPDIR` has too little room",
+    },
+    commands=PROVISIONING,
+    needs=(Need.THIS_HOST,),
+)
+def temporary_directory(facts: Facts) -> Iterator[Finding]:
+    needs = facts.needs
     if not needs.names:
         return
     path = Path(os.environ.get("TMPDIR") or "/tmp")

@@ -5,8 +5,8 @@ import os
 import sys
 
 from shim import __version__
+from shim.base.settings import Settings
 from shim.invocation import Invocation
-from shim.settings import Settings
 
 
 def run(invocation: Invocation, settings: Settings) -> int:

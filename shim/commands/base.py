@@ -8,8 +8,8 @@ from plumbum import cli
 from plumbum.cli.application import ShowHelp
 from plumbum.cli.switches import SwitchError
 
-from shim.errors import UsageError
-from shim.settings import Settings
+from shim.base.errors import UsageError
+from shim.base.settings import Settings
 
 
 class Command(cli.Application):

@@ -1,16 +1,15 @@
 """The doctor's report. These fields are its JSON, which scripts rely on: add, never rename."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
-from shim import cluster
-from shim.assets.config.review import Target, review
-from shim.errors import NotFetched, NotFound, ShimError
-from shim.findings import Finding, Severity
-from shim.host import Host
+from shim.base.findings import Finding
+from shim.checks.registry import NotChecked, Observation
+from shim.checks.runner import CHECK_FAILED
 from shim.installer.fitness import Status
-from shim.launch import explain
-from shim.preflight import Examiner, Preflight
+from shim.remedies.plans import InstallerFacts
+from shim.run.assess import Assessment
 
 
 @dataclass(frozen=True)
@@ -50,68 +49,67 @@ class Report:
     findings: tuple[Finding, ...] = ()
     plan: tuple[StepRow, ...] = ()
     provisional: bool = False  # The verdict counts on a download.
+    command: str | None = None  # The installer's command that the verdict is about.
+    not_checked: tuple[NotChecked, ...] = ()
+    probes: tuple[Observation, ...] = ()
 
 
-def of_preflight(preflight: Preflight, cloud: str | None) -> Report:
-    case, installer = preflight.chosen, preflight.chosen.installer
-    platform = str(case.host.choose(installer.programs).platform) if installer.programs else None
-    stamps = installer.stamps
-    components = tuple(
-        ComponentRow(
-            each.name,
-            each.kind,
-            each.needed and each.name not in case.overrides.parts,
-            each.status,
-            str(each.platform) if each.platform else None,
-            case.host.choose(each.part.programs).loader if each.part and each.part.programs else None,
-        )
-        for each in case.components
-    )
+def of_assessment(assessment: Assessment, path: Path | None, platform: str | None) -> Report:
+    """`path`: the installer that was chosen, even if it turned out to be of no use."""
+    facts, chosen = assessment.facts, assessment.chosen
+    components = _components(chosen) if chosen else ()
     plan = (
-        *(StepRow(each.action, each.summary, each.provisional) for each in preflight.repairs),
-        *(StepRow(each.action, each.summary) for each in preflight.review.steps),
+        *(StepRow(each.action, each.summary, each.provisional) for each in assessment.repairs),
+        *(StepRow(each.action, each.summary) for each in facts.review.steps),
     )
-    doubtful = not case.needs.recognised or any(
-        each.needed and each.status != Status.OK for each in components
-    )
-    verdict = "blocked" if preflight.errors else "repairable" if plan else "unknown" if doubtful else "ok"
+    verdict = _verdict(assessment, components, plan)
     return Report(
-        str(case.host.platform),
+        str(facts.host.platform),
         verdict,
-        InstallerRow(
-            str(installer.path), stamps.version, platform, installer.generation, stamps.image, stamps.payload
-        ),
-        cloud or preflight.cluster.cloud,
+        _installer(chosen) if chosen else InstallerRow(str(path) if path else None),
+        platform or facts.cluster.cloud,
         components,
-        preflight.findings,
-        () if preflight.errors else plan,
+        assessment.findings,
+        () if verdict == "blocked" else plan,
         verdict == "repairable" and any(step.provisional for step in plan),
+        facts.command.name,
+        assessment.not_checked,
+        assessment.observations,
     )
 
 
-def without_installer(error: ShimError, path: Path | None, examiner: Examiner) -> Report:
-    """There is no installer to look into, but the config can still be checked."""
-    settings, here = examiner.settings, cluster.read(examiner.invocation.directory)
-    message, _, fix = str(error).partition("\n")
-    if isinstance(error, NotFetched) and not settings.offline:
-        problem = Finding(
-            "installer-not-fetched", Severity.NOTE, message, "`oi-shim releases install` gets it."
-        )
-    else:
-        id = "installer-not-found" if isinstance(error, NotFound) else "installer-unusable"
-        problem = Finding(id, Severity.ERROR, message, fix or "Choose another installer.")
-    reviewed = review(here.directory, here.config, Target(None, None, "create cluster"), settings)
-    findings = (problem, *reviewed.findings)
-    verdict = "blocked" if any(each.severity is Severity.ERROR for each in findings) else "unknown"
-    installer = InstallerRow(str(path) if path else None)
-    return Report(str(examiner.host.platform), verdict, installer, here.cloud, findings=findings)
+def as_json(report: Report) -> dict[str, Any]:
+    return asdict(report) | {
+        "not_checked": [each._asdict() for each in report.not_checked],
+        "probes": [each._asdict() for each in report.probes],
+    }
 
 
-def of_log(log: Path, host: Host) -> Report:
-    findings = explain.causes(log)
-    verdict = "blocked" if findings else "unknown"
-    if explain.may_have_left_resources(log):
-        message = "cloud resources may have been left running"
-        fix = "To remove them, run `oi-shim destroy cluster` in the asset directory."
-        findings += (Finding("resources-left", Severity.WARNING, message, fix),)
-    return Report(str(host.platform), verdict, findings=findings)
+def _verdict(assessment: Assessment, components: tuple[ComponentRow, ...], plan: tuple[StepRow, ...]) -> str:
+    if assessment.objections:
+        return "blocked"
+    if assessment.chosen is None or any(each.id == CHECK_FAILED for each in assessment.findings):
+        return "unknown"
+    if plan:
+        return "repairable"
+    doubtful_part = any(each.needed and each.status != Status.OK for each in components)
+    return "unknown" if doubtful_part or not assessment.chosen.needs.recognised else "ok"
+
+
+def _installer(chosen: InstallerFacts) -> InstallerRow:
+    installer, stamps = chosen.installer, chosen.installer.stamps
+    platform = str(chosen.host.choose(installer.programs).platform) if installer.programs else None
+    return InstallerRow(
+        str(installer.path), stamps.version, platform, installer.generation, stamps.image, stamps.payload
+    )
+
+
+def _components(chosen: InstallerFacts) -> tuple[ComponentRow, ...]:
+    rows = []
+    for each in chosen.components:
+        programs = each.part.programs if each.part else ()
+        needed = each.needed and each.name not in chosen.overrides.parts
+        platform = str(each.platform) if each.platform else None
+        loader = chosen.host.choose(programs).loader if programs else None
+        rows.append(ComponentRow(each.name, each.kind, needed, each.status, platform, loader))
+    return tuple(rows)

@@ -5,8 +5,8 @@ import inspect
 
 from plumbum import cli
 
-from shim import settings
-from shim.syntax import Switch, Verb
+from shim.base import settings
+from shim.base.syntax import Switch, Verb
 
 OPTIONS = tuple(
     Switch(f"--shim-{name}", summary, value, settings.CHOICES.get(name, ()))

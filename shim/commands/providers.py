@@ -8,26 +8,27 @@ from typing import Any
 
 from plumbum import cli
 
-from shim import console, host
+from shim import host
+from shim.base import console, terminal
+from shim.base.errors import ShimError
 from shim.commands import rendering
 from shim.commands.base import Command
-from shim.errors import ShimError
 from shim.plugins import contents, diagnosis, filing, identity, lockfile, modules, places, requirements
-from shim.plugins.diagnosis import Diagnosis, Provider, Status
-from shim.plugins.filing import Step
+from shim.plugins.diagnosis import Diagnosis, PluginStatus, Provider
+from shim.plugins.filing import FilingStep
 from shim.plugins.requirements import Requirement
 from shim.plugins.terraform import identify
 
 _TERRAFORM_HELP = "The Terraform or OpenTofu to go by, instead of terraform or tofu on PATH"
 _SUMMARIES = {
-    Status.OK: "a local plugin would load",
-    Status.BLOCKED: "none of these would load",
-    Status.ABSENT: "no local plugin, so it must come from a registry",
+    PluginStatus.OK: "a local plugin would load",
+    PluginStatus.BLOCKED: "none of these would load",
+    PluginStatus.ABSENT: "no local plugin, so it must come from a registry",
 }
 _WOULD = {
-    Step.COPY: "would make",
-    Step.MAKE_EXECUTABLE: "would set the execute bit of",
-    Step.NOTHING: "would keep",
+    FilingStep.COPY: "would make",
+    FilingStep.MAKE_EXECUTABLE: "would set the execute bit of",
+    FilingStep.NOTHING: "would keep",
 }
 
 
@@ -107,7 +108,7 @@ class Link(Command):
         ):
             console.warn(f"{terraform} will still not load it here: {objection}")
         if caution := diagnosis.network_caution(address, search):
-            caution.say()
+            console.warn(str(caution))
         return 0
 
 
@@ -124,7 +125,7 @@ def _print(report: Diagnosis) -> None:
             "Searched:",
             *(f"  {directory}" for directory in report.search.directories or ["nothing"]),
         ]
-    rendering.print_lines("\n".join(map(console.printable, lines)))
+    rendering.print_lines("\n".join(map(terminal.printable, lines)))
     rendering.print_findings(report.findings)
 
 

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from shim.console import printable
-from shim.findings import Finding
+from shim.base.findings import Finding, Severity
+from shim.base.terminal import printable
 
 
 def print_json(fields: dict[str, Any]) -> None:
@@ -33,3 +33,13 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 def print_findings(findings: Iterable[Finding]) -> None:
     for finding in findings:
         print_lines(f"{finding.severity} [{finding.id}]: {finding}".replace("\n", "\n  "))
+
+
+def totals(findings: Sequence[Finding]) -> str:
+    """Such as "1 error, 2 warnings". Empty if there are none."""
+    counts = {severity: sum(each.severity is severity for each in findings) for severity in Severity}
+    return ", ".join(counted(count, severity) for severity, count in counts.items() if count)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

@@ -6,12 +6,12 @@ import tty
 
 from plumbum import cli
 
-from shim import console, secrets
 from shim.assets.config import credentials
+from shim.base import console, secrets
+from shim.base.errors import ShimError, UsageError
+from shim.base.settings import Settings
 from shim.commands import rendering
 from shim.commands.base import Command
-from shim.errors import ShimError, UsageError
-from shim.settings import Settings
 
 _LARGEST = 1024 * 1024
 _USAGE = f"""\
@@ -72,7 +72,7 @@ class Set(Command):
 
 
 @App.subcommand("list")
-class List(Command):
+class ListSecrets(Command):
     """List the secrets' names and where each comes from."""
 
     json = cli.Flag("--json", help="Print JSON")
@@ -95,7 +95,7 @@ class List(Command):
 
 
 @App.subcommand("remove")
-class Remove(Command):
+class RemoveSecret(Command):
     """Remove a secret from the keyring."""
 
     def main(self, name: str) -> int:  # type: ignore[override]

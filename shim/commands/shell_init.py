@@ -6,8 +6,8 @@ from pathlib import Path
 
 from plumbum import cli
 
+from shim.base.errors import UsageError
 from shim.commands.base import Command
-from shim.errors import UsageError
 from shim.shell import completion, launcher, scripts
 
 

@@ -1,7 +1,7 @@
 """The text of each `--help`."""
 
-from shim.settings import OPTIONS
-from shim.syntax import Verb
+from shim.base.settings import OPTIONS
+from shim.base.syntax import Verb
 
 _TEXT = """\
 oi-shim: run openshift-install, after checking that it suits this host and repairing what does not.

@@ -3,8 +3,8 @@
 import os
 import struct
 
+from shim.base.platforms import Platform
 from shim.executables.program import Damaged, Image, Program, Read, Segment, exactly
-from shim.platforms import Platform
 
 MAGIC = b"\x7fELF"
 

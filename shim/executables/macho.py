@@ -2,8 +2,8 @@
 
 import struct
 
+from shim.base.platforms import Platform
 from shim.executables.program import Damaged, Image, Program, Read, Segment, exactly
-from shim.platforms import Platform
 
 THIN = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
 FAT = {b"\xca\xfe\xba\xbe": ">8xII4x", b"\xca\xfe\xba\xbf": ">8xQQ8x"}

@@ -8,13 +8,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from shim import __version__, console, documents, log
-from shim.errors import ShimError, describe
+from shim import __version__
+from shim.base import console, json_files, log
+from shim.base.errors import ShimError, describe
+from shim.base.platforms import Platform
 from shim.executables.program import Program
 from shim.installer import file
 from shim.installer.contents import Generation, Installer, Kind, Part
 from shim.installer.stamps import Stamps
-from shim.platforms import Platform
 
 _FORMAT = 1
 
@@ -58,7 +59,7 @@ class Inspector:
         return self.directory / "inspections" / f"{zlib.crc32(os.fsencode(os.path.realpath(path))):08x}.json"
 
     def _recall(self, path: Path, identity: str) -> Installer | None:
-        entry = documents.read(self._entry(path), _FORMAT) or {}
+        entry = json_files.read(self._entry(path), _FORMAT) or {}
         fields = entry.get("installer")
         if not fields or (entry.get("identity"), entry.get("checksum")) != (identity, _checksum(fields)):
             return None
@@ -73,10 +74,10 @@ class Inspector:
             fields = asdict(installer) | {"path": None}
             entry = {"identity": identity, "checksum": _checksum(fields), "installer": fields}
             try:
-                documents.write(self._entry(installer.path), _FORMAT, entry)
+                json_files.write(self._entry(installer.path), _FORMAT, entry)
             except OSError as error:
                 self.writes = False
-                console.warn(f"cannot write the shim's cache: {describe(error)}")
+                console.cannot("write the shim's cache", error)
         return installer
 
 

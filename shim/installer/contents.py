@@ -1,10 +1,10 @@
 """What an installer is, and the parts that it holds."""
 
-import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from shim.base import versions
 from shim.executables.program import Program
 from shim.installer.stamps import Stamps
 
@@ -52,9 +52,8 @@ class Installer:
     cluster_api_damage: str | None = None  # Why cluster-api.zip cannot be opened.
 
     @property
-    def numbers(self) -> tuple[int, int, int] | None:
-        match = re.match(r"v?(\d+)\.(\d+)(?:\.(\d+))?", self.stamps.version or "")
-        return (int(match[1]), int(match[2]), int(match[3] or 0)) if match else None
+    def numbers(self) -> tuple[int, ...] | None:
+        return versions.numbers_in(self.stamps.version or "")
 
     def holds(self, name: str) -> bool:
         return any(part.name == name for part in self.parts)

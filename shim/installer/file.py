@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from shim.errors import CannotRun, NotFound
+from shim.base.errors import CannotRun, NotFound
 from shim.executables import headers
 from shim.executables.program import Damaged, Image
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
+from shim.base.platforms import Platform
 from shim.host import Host, Lack
 from shim.installer.contents import Installer, Kind, Part, kind_of
-from shim.platforms import Platform
 
 
 class Status(StrEnum):

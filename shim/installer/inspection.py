@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from shim import platforms
+from shim.base import platforms
+from shim.base.platforms import Platform
 from shim.executables.program import Damaged, Program
 from shim.installer import archives, file, scan
 from shim.installer.binary import Binary
 from shim.installer.contents import Generation, Installer, Kind, Part
 from shim.installer.needs import PROVIDERS
-from shim.platforms import Platform
 
 _LOCK_FILE = b"TERRAFORM_LOCK_FILE_PATH"  # Came with Terraform 0.14, and links filed by platform.
 _CHECKED_UNPACKING = b"error unpacking terraform"

@@ -10,7 +10,7 @@ _ALWAYS: Minor = (0, 0)
 _NEVER: Minor = (99, 0)
 
 
-class Use(NamedTuple):
+class PartUse(NamedTuple):
     """A part that only some releases ask for."""
 
     name: str
@@ -20,12 +20,12 @@ class Use(NamedTuple):
 
 
 class Cloud(NamedTuple):
-    providers: tuple[str | Use, ...] = ()  # In the order in which the installer unpacks them.
-    controllers: tuple[str | Use, ...] = ()
+    providers: tuple[str | PartUse, ...] = ()  # In the order in which the installer unpacks them.
+    controllers: tuple[str | PartUse, ...] = ()
     terraform_before: Minor = _NEVER
 
 
-_RANDOM = Use("random", before=(4, 12))
+_RANDOM = PartUse("random", before=(4, 12))
 CLOUDS = {
     "alibabacloud": Cloud(("alicloud",)),
     "aws": Cloud(("aws",), ("aws",), (4, 16)),
@@ -35,8 +35,8 @@ CLOUDS = {
             _RANDOM,
             "ignition",
             "local",
-            Use("azureprivatedns", before=(4, 12)),
-            Use("time", (4, 12)),
+            PartUse("azureprivatedns", before=(4, 12)),
+            PartUse("time", (4, 12)),
         ),
         ("azure", "azureaso"),
         (4, 17),
@@ -48,8 +48,10 @@ CLOUDS = {
     "ibmcloud": Cloud(("ibm",), ("ibmcloud",), (4, 19)),
     "libvirt": Cloud(("libvirt",)),
     "none": Cloud(),
-    "nutanix": Cloud(("nutanix", Use("ignition", (4, 14))), ("nutanix",), (4, 16)),
-    "openstack": Cloud(("openstack", "ignition"), ("openstack", Use("openstackorc", optional=True)), (4, 16)),
+    "nutanix": Cloud(("nutanix", PartUse("ignition", (4, 14))), ("nutanix",), (4, 16)),
+    "openstack": Cloud(
+        ("openstack", "ignition"), ("openstack", PartUse("openstackorc", optional=True)), (4, 16)
+    ),
     "ovirt": Cloud(("ovirt",)),
     "powervs": Cloud(("ibm", "ignition", "time"), ("ibmcloud",), (4, 17)),
     "vsphere": Cloud(("vsphere", "vsphereprivate"), ("vsphere",), (4, 16)),
@@ -113,7 +115,7 @@ def _route(installer: Installer, row: Cloud, providers: tuple[str, ...], feature
     return Needs(terraform) if has_terraform and not moved else _UNRECOGNISED
 
 
-def _wanted(installer: Installer, uses: tuple[str | Use, ...], prefix: str = "") -> tuple[str, ...]:
+def _wanted(installer: Installer, uses: tuple[str | PartUse, ...], prefix: str = "") -> tuple[str, ...]:
     names, version = [], installer.numbers
     released = "-" not in (installer.stamps.version or "-")
     for use in uses:

@@ -5,12 +5,16 @@ import signal
 from pathlib import Path
 from typing import cast
 
-from shim.errors import Interrupted
+from shim.base.errors import Interrupted
 from shim.launch import process
 
 ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _OWN_ENDING = 1.0  # Seconds for a hook to act on a Ctrl-C that reached it too.
 _LAST_WORDS = 10.0  # Seconds between SIGTERM and SIGKILL.
+
+
+def load() -> None:
+    import plumbum  # noqa: F401
 
 
 def run(hook: Path, variables: dict[str, str]) -> int:

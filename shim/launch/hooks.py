@@ -6,11 +6,11 @@ import signal
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim import console, log
-from shim.errors import Interrupted, ShimError, describe
-from shim.invocation import for_installer
+from shim.base import console, log
+from shim.base.errors import Interrupted, ShimError, describe
+from shim.base.settings import Settings
+from shim.installer import commands
 from shim.launch import hook_process, supervisor
-from shim.settings import Settings
 
 _RUNNING = "OI_SHIM_HOOK"
 _NOT_HOOKS = ("~", ".sample", ".bak", ".orig", ".swp", ".disabled", ".md", ".rpmnew", ".rpmsave")
@@ -24,8 +24,15 @@ class Hooks:
 
     def run_before(self, facts: dict[str, str], *, force: bool) -> None:
         for hook in self.before:
+            if force and fault(hook, Path(facts["DIR"])):
+                continue  # The assessment warns of it.
             if failure := self._run(hook, "pre", facts):
                 _stop(hook, failure, force)
+
+    def prepare(self) -> None:
+        """Load what the post-hooks need: the shim may be upgraded or removed while the installer runs."""
+        if self.after:
+            hook_process.load()
 
     def run_after(self, facts: dict[str, str], status: int) -> None:
         """Nothing that happens here, not even a signal, changes the installer's status."""
@@ -36,7 +43,7 @@ class Hooks:
         try:
             supervisor.unwind_on_signals()
             for hook in self.after:
-                if failure := _fault(hook) or self._run(hook, "post", facts):
+                if failure := self._run(hook, "post", facts):
                     console.warn(f"the hook {hook} {failure}")
         except Interrupted:
             console.warn(f"interrupted: the {_event('post', self.command)} hooks did not finish")
@@ -46,8 +53,8 @@ class Hooks:
 
     def _run(self, hook: Path, when: str, facts: dict[str, str]) -> str | None:
         """What went wrong, if anything did."""
-        if _is_among_assets(hook, Path(facts["DIR"])):
-            return "lies in the asset directory, and nothing is run from there. Keep the two apart."
+        if obstacle := fault(hook, Path(facts["DIR"])):
+            return obstacle
         log.debug(f"running the hook {hook}")
         variables = {f"{_RUNNING}_{name}": value for name, value in facts.items()}
         try:
@@ -62,9 +69,8 @@ class Hooks:
 
 
 def find(command: str, settings: Settings) -> Hooks:
-    """Refuses a pre-hook that cannot run, before any has run and in a dry run too."""
     nested = _RUNNING in os.environ  # A hook that runs the shim does not set off hooks again.
-    if nested or "/" in command or not for_installer(tuple(command.split())).uses_assets:
+    if nested or "/" in command or not commands.named(command).uses_assets:
         return Hooks(command)
     top = settings.directories.config / "hooks"
     if not (names := _names(top)):
@@ -72,10 +78,7 @@ def find(command: str, settings: Settings) -> Hooks:
     folders = [f"{_event(when, command)}.d" for when in ("pre", "post")]
     _warn_of_misspellings(top, names, folders)
     before, after = (_hooks_in(top / folder) if folder in names else () for folder in folders)
-    faults = {hook: fault for hook in before if (fault := _fault(hook))}
-    for hook, fault in faults.items():
-        _stop(hook, fault, settings.force)
-    return Hooks(command, tuple(hook for hook in before if hook not in faults), after)
+    return Hooks(command, before, after)
 
 
 def _event(when: str, command: str) -> str:
@@ -86,7 +89,9 @@ def _names(folder: Path) -> list[str]:
     try:
         return sorted(os.listdir(folder))
     except OSError as error:
-        if os.path.lexists(folder):
+        if isinstance(error, PermissionError) and os.path.lexists(folder):
+            console.cannot("look for hooks", error)
+        elif os.path.lexists(folder):
             console.warn(f"cannot look for hooks: {describe(error)}. Hooks go inside a readable directory.")
         return []
 
@@ -102,9 +107,7 @@ def _warn_of_misspellings(top: Path, names: list[str], folders: list[str]) -> No
     """A guard that never runs, for want of a `.d`, is worse than none."""
     import difflib
 
-    from shim.installer import verbs
-
-    known = {f"{_event(when, each)}.d" for each in verbs.commands() for when in ("pre", "post")}
+    known = {f"{_event(when, each)}.d" for each in commands.COMMANDS for when in ("pre", "post")}
     for name in names:
         if name in known or name in folders or name.endswith(_NOT_HOOKS):
             continue
@@ -112,11 +115,14 @@ def _warn_of_misspellings(top: Path, names: list[str], folders: list[str]) -> No
             console.warn(f"{top / name} is not a folder of hooks, and is ignored. Did you mean {close[0]}?")
 
 
-def _fault(hook: Path) -> str | None:
+def fault(hook: Path, directory: Path) -> str | None:
+    """Why a hook cannot be run for that asset directory."""
     if not os.path.isfile(hook):
         return "is a broken link, or no regular file. Mend it, or move it away."
     if not os.access(hook, os.X_OK):
         return f"is not executable. Run `chmod +x {shlex.quote(str(hook))}`, or move it away."
+    if _is_among_assets(hook, directory):
+        return "lies in the asset directory, and nothing is run from there. Keep the two apart."
     return None
 
 

@@ -6,8 +6,10 @@ import os
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from shim import wrappers
-from shim.errors import CannotRun
+from shim.base import wrappers
+from shim.base.errors import CannotRun
+
+installer_status: int | None = None  # Once it has ended, this is the shim's status too, whatever follows.
 
 
 class Launch(NamedTuple):

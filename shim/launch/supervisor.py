@@ -12,10 +12,10 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from shim import console, log, programs
-from shim.errors import CannotRun, Interrupted
+from shim.base import log, programs, terminal
+from shim.base.errors import CannotRun, Interrupted
 from shim.launch import process
 from shim.launch.process import Launch
 
@@ -25,6 +25,14 @@ _CAUGHT = _ONCE | _HARMLESS_TWICE | {signal.SIGCHLD}
 _GRACE = 0.05  # Seconds for a sender that goes from process to process, as systemd does.
 _WORTH_LOGGING = 1.0  # Seconds. A shorter run that goes well is not worth the start of the logger.
 _INHERITED_IGNORED = {number for number in _CAUGHT if signal.getsignal(number) == signal.SIG_IGN}
+
+
+class Watch(NamedTuple):
+    """What the caller does beside the installer."""
+
+    starting: Callable[[], None]  # In the process that is about to become the installer.
+    settled: Callable[[], None]  # Once it has been at work for a moment.
+    tend: Callable[[], None]  # When any other child has ended.
 
 
 def unwind_on_signals() -> None:
@@ -46,8 +54,8 @@ def stand_down() -> None:
         signal.signal(number, signal.SIG_IGN if number in _INHERITED_IGNORED else signal.SIG_DFL)
 
 
-def run(launch: Launch, tend: Callable[[], None]) -> int:
-    """The installer's exit status, or minus its signal. `tend` is called when any other child has ended.
+def run(launch: Launch, watch: Watch) -> int:
+    """The installer's exit status, or minus its signal.
 
     Afterwards signals are swallowed: what is left to do is short, and puts the user's files back.
     """
@@ -57,7 +65,7 @@ def run(launch: Launch, tend: Callable[[], None]) -> int:
     installer = os.fork()
     if not installer:
         os.close(release)
-        _start(launch, held, mask)
+        _start(launch, watch, held, mask)
     witnesses = {number: _Witness(number) for number in _ONCE}
     os.write(release, b"!")
     os.close(release)
@@ -71,6 +79,7 @@ def run(launch: Launch, tend: Callable[[], None]) -> int:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _CAUGHT)
     try:
         if not select.select([events], [], [], _WORTH_LOGGING)[0]:
+            watch.settled()
             log.flush()
         while not (ended := os.waitpid(installer, os.WNOHANG))[0]:
             received = set(os.read(events, 4096))
@@ -82,21 +91,23 @@ def run(launch: Launch, tend: Callable[[], None]) -> int:
                 received -= {number for number, witness in previous.items() if witness.dismiss()}
             for each in received & (_ONCE | _HARMLESS_TWICE):
                 os.kill(installer, each)
-            tend()
+            watch.tend()
     finally:
         for witness in witnesses.values():
             witness.dismiss()
-    return os.waitstatus_to_exitcode(ended[1])
+    process.installer_status = os.waitstatus_to_exitcode(ended[1])
+    return process.installer_status
 
 
-def _start(launch: Launch, held: int, mask: set[Any]) -> NoReturn:
+def _start(launch: Launch, watch: Watch, held: int, mask: set[Any]) -> NoReturn:
     try:
+        watch.starting()
         if os.read(held, 1):
             stand_down()
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             process.become(launch)
     except CannotRun as error:
-        console.write(f"error: {error}")
+        terminal.write(f"error: {error}")
     finally:
         os._exit(CannotRun.status)
 

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shim import console
-from shim.errors import ShimError, describe
-from shim.settings import Settings
+from shim.base import console
+from shim.base.errors import ShimError, describe
+from shim.base.settings import Settings
 
 if TYPE_CHECKING:
     import subprocess

@@ -8,7 +8,7 @@ _WORD = r"[^\W_](?:[\w-]{0,98}[^\W_])?"
 _SOURCE = re.compile(rf"(?:(?:({_WORD}(?:\.{_WORD}){{0,20}}(?::\d{{1,5}})?)/)?({_WORD})/)?({_WORD})")
 
 
-class Address(NamedTuple):
+class ProviderAddress(NamedTuple):
     host: str  # Empty, like the namespace, up to Terraform 0.12, which has only names.
     namespace: str
     name: str
@@ -23,11 +23,11 @@ class Address(NamedTuple):
         return len(parts) == 3 and all(part in ("*", own) for part, own in zip(parts, self, strict=True))
 
 
-def parse(source: str, registry: str) -> Address | None:
+def parse(source: str, registry: str) -> ProviderAddress | None:
     match = _SOURCE.fullmatch(source.lower())
     if not match:
         return None
-    return Address((match[1] or registry).removesuffix(":443"), match[2] or "hashicorp", match[3])
+    return ProviderAddress((match[1] or registry).removesuffix(":443"), match[2] or "hashicorp", match[3])
 
 
 def is_name(text: str) -> bool:

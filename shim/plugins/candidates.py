@@ -8,20 +8,20 @@ from pathlib import Path
 
 from shim.host import Host
 from shim.plugins import contents, layouts, lockfile, names, places, versions
-from shim.plugins.addresses import PREFIX, Address
+from shim.plugins.addresses import PREFIX, ProviderAddress
 from shim.plugins.contents import Plugin, Unusable
 from shim.plugins.layouts import Placement
 from shim.plugins.places import Search
 from shim.plugins.reasons import Cause, Reason
 from shim.plugins.requirements import Requirement
 from shim.plugins.survey import Entry
-from shim.plugins.versions import UNVERSIONED, Release
+from shim.plugins.versions import UNVERSIONED, PluginVersion
 
 
 @dataclass(frozen=True)
-class Candidate:
+class PluginFile:
     path: Path
-    version: Release | None  # As Terraform reads it.
+    version: PluginVersion | None  # As Terraform reads it.
     reasons: tuple[Reason, ...]
     precedence: tuple[int, ...] | None
     chosen: bool = False
@@ -39,8 +39,8 @@ def of(
     entries: Sequence[Entry],
     search: Search,
     host: Host,
-    others: Collection[Address] = (),
-) -> tuple[Candidate, ...]:
+    others: Collection[ProviderAddress] = (),
+) -> tuple[PluginFile, ...]:
     """`others` are required too, so a package of theirs is no slip even if it has the same name."""
     found = []
     for entry in _meant_as(requirement.address.name, entries, search):
@@ -83,7 +83,7 @@ def _is_meant_as(name: str, entry: Entry) -> bool:
     return names.suggests(entry.path, name) or (in_its_package and named)
 
 
-def _fetched_by_init(candidate: Candidate, search: Search) -> bool:
+def _fetched_by_init(candidate: PluginFile, search: Search) -> bool:
     """What `init` itself put there is nobody's slip: if it is outdated, `init` fetches another."""
     downloads = places.downloads(search.root)
     if not candidate.path.is_relative_to(downloads):
@@ -95,7 +95,7 @@ def _fetched_by_init(candidate: Candidate, search: Search) -> bool:
 
 def _examined(
     entry: Entry, placement: Placement, requirement: Requirement, search: Search, host: Host
-) -> Candidate:
+) -> PluginFile:
     name = requirement.address.name
     try:
         if entry.directory:
@@ -106,7 +106,7 @@ def _examined(
         faults = (error.reason,)
     # Up to 0.12 a broken link is skipped while searching, and so outranks nothing.
     skipped = search.terraform.flat and not os.path.exists(entry.path)
-    return Candidate(
+    return PluginFile(
         entry.path, placement.version, placement.reasons + faults, None if skipped else placement.precedence
     )
 
@@ -125,7 +125,7 @@ def _faults(plugin: Plugin, name: str, *, packed: bool) -> Iterator[Reason]:
         yield Reason(Cause.EXECUTE_BIT, "the program in the zip lacks the execute bit")
 
 
-def _override(requirement: Requirement, search: Search, host: Host) -> Candidate | None:
+def _override(requirement: Requirement, search: Search, host: Host) -> PluginFile | None:
     """The file that the CLI configuration names, if Terraform would take it."""
     name, path = requirement.address.name, search.config.overrides.get(requirement.address)
     if path is None:
@@ -144,7 +144,7 @@ def _override(requirement: Requirement, search: Search, host: Host) -> Candidate
     return replace(_examined(entry, placement, requirement, search, host), chosen=True)
 
 
-def _outranked(candidate: Candidate, winner: Candidate) -> Candidate:
+def _outranked(candidate: PluginFile, winner: PluginFile) -> PluginFile:
     if candidate.reasons:
         return candidate
     if winner.precedence is None:
@@ -154,7 +154,7 @@ def _outranked(candidate: Candidate, winner: Candidate) -> Candidate:
     return replace(candidate, reasons=(Reason(Cause.OUTRANKED, f"{winner.path} is chosen instead: {why}"),))
 
 
-def _checked_against_lock(winner: Candidate, requirement: Requirement) -> Candidate:
+def _checked_against_lock(winner: PluginFile, requirement: Requirement) -> PluginFile:
     if winner.reasons or not requirement.checksums:
         return winner
     package = winner.path if winner.path.suffix == ".zip" else winner.path.parent

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shim.plugins import addresses, hcl
-from shim.plugins.addresses import Address
+from shim.plugins.addresses import ProviderAddress
 from shim.plugins.hcl import Block
 from shim.plugins.terraform import Terraform
 
@@ -19,7 +19,7 @@ class Filter:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
-    def admits(self, address: Address, registry: str) -> bool:
+    def admits(self, address: ProviderAddress, registry: str) -> bool:
         included = not self.include or any(address.matches(pattern, registry) for pattern in self.include)
         return included and not any(address.matches(pattern, registry) for pattern in self.exclude)
 
@@ -29,7 +29,7 @@ class CliConfig:
     installation: str | None = None  # Where the provider_installation block is, if there is one.
     mirrors: tuple[tuple[Path, Filter], ...] = ()
     remote: tuple[Filter, ...] = ()
-    overrides: dict[Address, Path] = field(default_factory=dict)  # A directory; up to 0.12, a file.
+    overrides: dict[ProviderAddress, Path] = field(default_factory=dict)  # A directory; up to 0.12, a file.
 
 
 def load(root: Path, terraform: Terraform) -> CliConfig:
@@ -41,7 +41,7 @@ def load(root: Path, terraform: Terraform) -> CliConfig:
             for table in file.blocks("providers")
             for entry in table.attributes().items()
         )
-        paths = {Address("", "", name): root / os.path.expandvars(str(path)) for name, path in named}
+        paths = {ProviderAddress("", "", name): root / os.path.expandvars(str(path)) for name, path in named}
         return CliConfig(overrides=paths)
     block = next((block for file in files for block in file.blocks("provider_installation")), None)
     if block is None:
@@ -88,7 +88,7 @@ def _filter(method: Block) -> Filter:
     return Filter(*(tuple(map(str, patterns)) if isinstance(patterns, list) else () for patterns in lists))
 
 
-def _dev_overrides(installation: Block, root: Path, terraform: Terraform) -> dict[Address, Path]:
+def _dev_overrides(installation: Block, root: Path, terraform: Terraform) -> dict[ProviderAddress, Path]:
     entries = (
         entry for table in installation.blocks("dev_overrides") for entry in table.attributes().items()
     )

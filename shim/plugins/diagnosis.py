@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from shim.errors import ShimError
-from shim.findings import Finding, Severity
+from shim.base.errors import ShimError
+from shim.base.findings import Finding, Severity
 from shim.host import Host
 from shim.plugins import candidates, layouts, lockfile, modules, names, places, requirements, survey, versions
-from shim.plugins.addresses import Address
-from shim.plugins.candidates import Candidate
+from shim.plugins.addresses import ProviderAddress
+from shim.plugins.candidates import PluginFile
 from shim.plugins.places import Search
 from shim.plugins.reasons import Cause
 from shim.plugins.requirements import Requirement
 from shim.plugins.terraform import Terraform
 
 
-class Status(StrEnum):
+class PluginStatus(StrEnum):
     OK = "ok"
     BLOCKED = "blocked"  # There are candidates, and none would load.
     ABSENT = "absent"  # There are none: it is for a registry to supply.
@@ -28,8 +28,8 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class Provider:
     requirement: Requirement
-    candidates: tuple[Candidate, ...]
-    status: Status
+    candidates: tuple[PluginFile, ...]
+    status: PluginStatus
     fix: tuple[str, ...] = ()  # Its lines.
 
 
@@ -42,7 +42,7 @@ class Diagnosis:
     @property
     def blocked(self) -> bool:
         errors = any(finding.severity is Severity.ERROR for finding in self.findings)
-        return errors or any(provider.status is Status.BLOCKED for provider in self.providers)
+        return errors or any(provider.status is PluginStatus.BLOCKED for provider in self.providers)
 
 
 def diagnose(root: Path, terraform: Terraform, host: Host) -> Diagnosis:
@@ -57,12 +57,12 @@ def diagnose(root: Path, terraform: Terraform, host: Host) -> Diagnosis:
         _verdict(requirement, candidates.of(requirement, listing.entries, search, host, addresses), search)
         for requirement in required
     )
-    served = (provider.requirement.address for provider in providers if provider.status is Status.OK)
+    served = (provider.requirement.address for provider in providers if provider.status is PluginStatus.OK)
     cautions = tuple(finding for address in served if (finding := network_caution(address, search)))
     return Diagnosis(search, providers, configuration.findings + listing.findings + cautions)
 
 
-def network_caution(address: Address, search: Search) -> Finding | None:
+def network_caution(address: ProviderAddress, search: Search) -> Finding | None:
     if not search.asks_the_network(address):
         return None
     return Finding(
@@ -73,17 +73,17 @@ def network_caution(address: Address, search: Search) -> Finding | None:
     )
 
 
-def no_home(address: Address, search: Search) -> str:
+def no_home(address: ProviderAddress, search: Search) -> str:
     return f"Add a filesystem_mirror that includes {address} to {search.imposed_by}"
 
 
-def _verdict(requirement: Requirement, found: tuple[Candidate, ...], search: Search) -> Provider:
+def _verdict(requirement: Requirement, found: tuple[PluginFile, ...], search: Search) -> Provider:
     if not found or found[0].loads:
-        return Provider(requirement, found, Status.OK if found else Status.ABSENT)
-    return Provider(requirement, found, Status.BLOCKED, tuple(_fix(requirement, found, search)))
+        return Provider(requirement, found, PluginStatus.OK if found else PluginStatus.ABSENT)
+    return Provider(requirement, found, PluginStatus.BLOCKED, tuple(_fix(requirement, found, search)))
 
 
-def _fix(requirement: Requirement, found: tuple[Candidate, ...], search: Search) -> Iterator[str]:
+def _fix(requirement: Requirement, found: tuple[PluginFile, ...], search: Search) -> Iterator[str]:
     first, quoted = found[0], shlex.quote(str(found[0].path))
     faults = [reason.id for reason in first.reasons] if first.chosen else []
     sound = [candidate for candidate in found if _could_serve(candidate, requirement, search)]
@@ -101,7 +101,7 @@ def _fix(requirement: Requirement, found: tuple[Candidate, ...], search: Search)
         yield f"Get {wanted}, and run: oi-shim providers link FILE"
 
 
-def _could_serve(candidate: Candidate, requirement: Requirement, search: Search) -> bool:
+def _could_serve(candidate: PluginFile, requirement: Requirement, search: Search) -> bool:
     if candidate.has(Cause.PLATFORM, Cause.CONTENT, Cause.CONSTRAINT) or os.path.isdir(candidate.path):
         return False
     stated = names.stated_version(candidate.path)

@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
-from shim.errors import ShimError, describe
+from shim.base.errors import ShimError, describe
 from shim.host import Host
 from shim.plugins import candidates, contents, diagnosis, layouts, names, survey
-from shim.plugins.addresses import Address
+from shim.plugins.addresses import ProviderAddress
 from shim.plugins.contents import Plugin, Unusable
 from shim.plugins.places import Search
 from shim.plugins.reasons import Cause
 from shim.plugins.requirements import Requirement
-from shim.plugins.versions import Constraint, Release
+from shim.plugins.versions import Constraint, PluginVersion
 
 
-class Step(Enum):
+class FilingStep(Enum):
     COPY = auto()
     MAKE_EXECUTABLE = auto()
     NOTHING = auto()
@@ -27,13 +27,15 @@ class Step(Enum):
 
 @dataclass(frozen=True)
 class Filing:
-    step: Step
+    step: FilingStep
     plugin: Plugin
     home: Path
     path: Path
 
 
-def plan(plugin: Plugin, address: Address, version: Release, search: Search, host: Host) -> Filing:
+def plan(
+    plugin: Plugin, address: ProviderAddress, version: PluginVersion, search: Search, host: Host
+) -> Filing:
     """Raises `Unusable` if the plugin cannot be read to its end."""
     home = search.home_for(address)
     if home is None:
@@ -49,15 +51,20 @@ def plan(plugin: Plugin, address: Address, version: Release, search: Search, hos
         )
     occupant = _occupant(address, version, search, host) or (path if os.path.lexists(path) else None)
     if occupant is None:
-        return Filing(Step.COPY, plugin if path == unpacked else replace(plugin, member=None), home, path)
+        return Filing(
+            FilingStep.COPY, plugin if path == unpacked else replace(plugin, member=None), home, path
+        )
     try:
         present = contents.inspect(occupant, host)
         same, packed = present.digest() == digest, occupant.suffix == ".zip"
         if same and packed and not present.loads_from_zip_as(address.name):
-            return Filing(Step.COPY, plugin, home, unpacked)  # A directory outranks a zip beside it.
+            return Filing(FilingStep.COPY, plugin, home, unpacked)  # A directory outranks a zip beside it.
         if same and (packed or not present.member):
             return Filing(
-                Step.NOTHING if present.executable else Step.MAKE_EXECUTABLE, present, home, occupant
+                FilingStep.NOTHING if present.executable else FilingStep.MAKE_EXECUTABLE,
+                present,
+                home,
+                occupant,
             )
         difference = f"it differs from {plugin.path}"
     except Unusable as error:
@@ -70,9 +77,9 @@ def plan(plugin: Plugin, address: Address, version: Release, search: Search, hos
 
 def carry_out(filing: Filing) -> None:
     try:
-        if filing.step is Step.COPY:
+        if filing.step is FilingStep.COPY:
             _copy(filing)
-        elif filing.step is Step.MAKE_EXECUTABLE:
+        elif filing.step is FilingStep.MAKE_EXECUTABLE:
             filing.path.chmod(filing.path.stat().st_mode | stat.S_IXUSR)
     except OSError as error:
         raise ShimError(f"cannot make {filing.path}: {describe(error)}. Mend that, and try again.") from None
@@ -84,11 +91,11 @@ def objections(path: Path, requirement: Requirement, search: Search, host: Host)
     return [reason.message for candidate in found if candidate.path == path for reason in candidate.reasons]
 
 
-def exactly(address: Address, version: Release) -> Requirement:
+def exactly(address: ProviderAddress, version: PluginVersion) -> Requirement:
     return Requirement(address, (Constraint("=", version, str(version), "the command line"),))
 
 
-def _occupant(address: Address, version: Release, search: Search, host: Host) -> Path | None:
+def _occupant(address: ProviderAddress, version: PluginVersion, search: Search, host: Host) -> Path | None:
     """The file that already stands for this version where the new one would go, under whatever name."""
     entries = [entry for entry in survey.take(search).entries if not entry.directory]
     if search.terraform.flat:

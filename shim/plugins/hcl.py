@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from shim.errors import ShimError, describe
+from shim.base.errors import ShimError, describe
 
 _LARGEST_MB = {"HCL": 2, "JSON": 32}
 _DEEPEST = 500

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim.errors import UsageError
+from shim.base.errors import UsageError
 from shim.plugins import addresses, names, versions
-from shim.plugins.addresses import PREFIX, Address
+from shim.plugins.addresses import PREFIX, ProviderAddress
 from shim.plugins.contents import Plugin
 from shim.plugins.requirements import Requirement
 from shim.plugins.terraform import Terraform
-from shim.plugins.versions import UNVERSIONED, Release
+from shim.plugins.versions import UNVERSIONED, PluginVersion
 
 # What the working directory's configuration requires. It is read only if the answer depends on it.
 Required = Callable[[], Sequence[Requirement]]
@@ -23,7 +23,7 @@ class Options:
     source: str | None = None
 
 
-def address_of(plugin: Plugin, options: Options, terraform: Terraform, required: Required) -> Address:
+def address_of(plugin: Plugin, options: Options, terraform: Terraform, required: Required) -> ProviderAddress:
     name = None if options.name is None else options.name.lower().removeprefix(PREFIX)
     if name is not None and not addresses.is_name(name):
         raise UsageError(
@@ -35,10 +35,10 @@ def address_of(plugin: Plugin, options: Options, terraform: Terraform, required:
             raise UsageError(f'--source "{options.source}" is not HOST/NAMESPACE/NAME or NAMESPACE/NAME.')
         if name not in (None, address.name):
             raise UsageError(f"--name {name} contradicts --source {address}. Leave out --name.")
-        return Address("", "", address.name) if terraform.flat else address
+        return ProviderAddress("", "", address.name) if terraform.flat else address
     name = name or _name(plugin, required)
     if terraform.flat:
-        return Address("", "", name)
+        return ProviderAddress("", "", name)
     # A guess could hide the registry's provider of that name from every configuration on this machine.
     known = [requirement.address for requirement in required() if requirement.address.name == name]
     if len(known) != 1:
@@ -50,7 +50,7 @@ def address_of(plugin: Plugin, options: Options, terraform: Terraform, required:
     return known[0]
 
 
-def version_of(plugin: Plugin, options: Options) -> Release:
+def version_of(plugin: Plugin, options: Options) -> PluginVersion:
     """Never the configuration's: what it asks for is no evidence of what the file is."""
     if options.version is not None:
         version = versions.parse(options.version.removeprefix("v"))

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shim.plugins import addresses, names, versions
-from shim.plugins.addresses import PREFIX, Address
+from shim.plugins.addresses import PREFIX, ProviderAddress
 from shim.plugins.places import Search
 from shim.plugins.reasons import Cause, Reason
 from shim.plugins.requirements import Requirement
 from shim.plugins.survey import Entry
-from shim.plugins.versions import UNVERSIONED, Release
+from shim.plugins.versions import UNVERSIONED, PluginVersion
 
 _PACKAGE_DEPTH = 5  # HOST/NAMESPACE/NAME/VERSION/OS_ARCH
 
 
 @dataclass(frozen=True)
 class Placement:
-    version: Release | None
+    version: PluginVersion | None
     reasons: tuple[Reason, ...]
     # Where it stands among the files that Terraform chooses from, if it is one. Lower wins a tie. A
     # file can be chosen in spite of its reasons, and then Terraform fails and does not try the next.
@@ -28,7 +28,7 @@ def judge(entry: Entry, requirement: Requirement, search: Search) -> Placement:
     return (_flat if search.terraform.flat else _tree)(entry, requirement, search)
 
 
-def destination(home: Path, address: Address, version: object, search: Search) -> Path:
+def destination(home: Path, address: ProviderAddress, version: object, search: Search) -> Path:
     if not search.terraform.flat:
         home = home.joinpath(*address, str(version), search.terraform.platform.os_arch)
     return home / names.executable(address.name, version)
@@ -39,7 +39,7 @@ def is_package(entry: Entry, name: str) -> bool:
     return len(entry.parts) == _PACKAGE_DEPTH and entry.parts[2].lower() == name and "_" in entry.parts[-1]
 
 
-def filed_under(entry: Entry, registry: str) -> Address | None:
+def filed_under(entry: Entry, registry: str) -> ProviderAddress | None:
     return addresses.parse("/".join(entry.parts[:3]), registry) if len(entry.parts) > 3 else None
 
 
@@ -116,7 +116,7 @@ def _tree(entry: Entry, requirement: Requirement, search: Search) -> Placement:
     return Placement(version, tuple(faults), precedence)
 
 
-def _out_of_sight(entry: Entry, address: Address, search: Search) -> Iterator[Reason]:
+def _out_of_sight(entry: Entry, address: ProviderAddress, search: Search) -> Iterator[Reason]:
     if entry.tree is None or entry.tree not in search.directories:
         yield _not_searched(entry.tree or entry.path.parent, search)
     elif not search.admits(entry.tree, address):
@@ -127,7 +127,7 @@ def _out_of_sight(entry: Entry, address: Address, search: Search) -> Iterator[Re
                 yield Reason(Cause.DIRECTORY, f"{link} is a link, and only a link at OS_ARCH is followed")
 
 
-def _wrong_depth(entry: Entry, address: Address) -> Reason:
+def _wrong_depth(entry: Entry, address: ProviderAddress) -> Reason:
     parts, layout = entry.parts, f"{address}/VERSION/OS_ARCH/"
     if len(parts) <= 2:
         message = f"from 0.13 a plugin must be in {layout} below a plugin directory"

@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim.errors import ShimError, describe
-from shim.findings import Finding, Severity
+from shim.base.errors import ShimError, describe
+from shim.base.findings import Finding, Severity
 from shim.plugins import hcl
 from shim.plugins.hcl import Block
 from shim.plugins.terraform import Terraform

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shim.plugins import versions
 from shim.plugins.addresses import PREFIX
-from shim.plugins.versions import Release
+from shim.plugins.versions import PluginVersion
 
 _SYSTEMS = "linux|darwin|macos|windows|freebsd|openbsd|solaris"
 OS_ARCH = re.compile(rf"(?:{_SYSTEMS})[_-]\w+")
@@ -22,7 +22,7 @@ _PAPERWORK = re.compile(r"(?i)sha\d+sums?$|\.(?:sig|asc|json|md|txt|log|sha\d+|t
 
 class Label(NamedTuple):
     name: str
-    version: Release | None
+    version: PluginVersion | None
     prefixed: bool
 
 
@@ -37,7 +37,7 @@ def label(path: Path) -> Label | None:
     return Label(match["name"].lower(), versions.parse(stated), bool(match["prefix"]))
 
 
-def stated_version(path: Path) -> Release | None:
+def stated_version(path: Path) -> PluginVersion | None:
     meant = label(path)
     return meant.version if meant else None
 

@@ -5,9 +5,9 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 from shim.plugins import cliconfig, modules
-from shim.plugins.addresses import Address
+from shim.plugins.addresses import ProviderAddress
 from shim.plugins.cliconfig import CliConfig, Filter
 from shim.plugins.terraform import Terraform
 
@@ -23,15 +23,15 @@ class Search:
     imposed_by: str | None = None  # The setting that replaced the usual directories.
     config: CliConfig = field(default_factory=CliConfig)
 
-    def admits(self, directory: Path, address: Address) -> bool:
+    def admits(self, directory: Path, address: ProviderAddress) -> bool:
         filters = [admitted for path, admitted in self.config.mirrors if path == directory] or [Filter()]
         return any(admitted.admits(address, self.terraform.registry) for admitted in filters)
 
-    def asks_the_network(self, address: Address) -> bool:
+    def asks_the_network(self, address: ProviderAddress) -> bool:
         """Even though it is on disk. Without provider_installation, a local copy turns the registry off."""
         return any(method.admits(address, self.terraform.registry) for method in self.config.remote)
 
-    def home_for(self, address: Address) -> Path | None:
+    def home_for(self, address: ProviderAddress) -> Path | None:
         return next((directory for directory in self.filing if self.admits(directory, address)), None)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 from shim.plugins import addresses, versions
-from shim.plugins.addresses import Address
+from shim.plugins.addresses import ProviderAddress
 from shim.plugins.hcl import Block
 from shim.plugins.modules import Module
 from shim.plugins.terraform import Terraform
@@ -16,7 +16,7 @@ _RESOURCES = ("resource", "data", "ephemeral", "action")
 
 @dataclass(frozen=True)
 class Requirement:
-    address: Address
+    address: ProviderAddress
     constraints: tuple[Constraint, ...] = ()
     origin: str = ""
     implied: bool = False  # Some module gives no source, so the address there is Terraform's guess.
@@ -29,7 +29,7 @@ class Requirement:
 
 def of(modules: Sequence[Module], terraform: Terraform) -> tuple[Requirement, ...]:
     """One for each provider, with every module's constraints, since one version must serve them all."""
-    merged: dict[Address, Requirement] = {}
+    merged: dict[ProviderAddress, Requirement] = {}
     for module in modules:
         for found in _in_module(module, terraform):
             known = merged.setdefault(found.address, replace(found, constraints=()))
@@ -89,7 +89,7 @@ def _declared(name: str, entry: Block, terraform: Terraform) -> Requirement:
             "A source is NAMESPACE/NAME or HOST/NAMESPACE/NAME."
         )
     wanted = versions.constraints(entry.text("version"), entry.place, flat=terraform.flat)
-    address = Address("", "", address.name) if terraform.flat else address
+    address = ProviderAddress("", "", address.name) if terraform.flat else address
     return Requirement(address, wanted, entry.place, implied=not source)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim.findings import Finding, Severity
+from shim.base.findings import Finding, Severity
 from shim.plugins import places
 from shim.plugins.addresses import PREFIX
 from shim.plugins.places import Search

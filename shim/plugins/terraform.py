@@ -9,11 +9,11 @@ from pathlib import Path
 from packaging.version import Version
 from plumbum import ProcessTimedOut, local
 
-from shim import platforms, programs
-from shim.errors import ShimError, describe
+from shim.base import platforms, programs
+from shim.base.errors import ShimError, describe
+from shim.base.platforms import Platform
 from shim.executables import headers
 from shim.executables.program import Damaged
-from shim.platforms import Platform
 
 _PATIENCE = 30
 _BANNER = re.compile(
@@ -72,8 +72,8 @@ def identify(named: str | None) -> Terraform:
 
 
 def _locate(named: str | None) -> Path:
-    if named and (os.sep in named or (not programs.find(named) and os.path.lexists(named))):
-        return Path(os.path.abspath(named))
+    if named and (os.sep in named or os.path.lexists(named)):
+        return Path(os.path.abspath(programs.named(named)))
     names = (named,) if named else ("terraform", "tofu")
     for name in names:
         if found := programs.find(name):

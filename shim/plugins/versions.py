@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from packaging.specifiers import Specifier
 from packaging.version import Version
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 
 _VERSION = re.compile(r"(\d{1,18}(?:\.\d{1,18}){0,2})(?:-([\w.-]+))?(?:\+([\w.-]+))?", re.ASCII)
 _TERM = re.compile(r"(~>|[<>!]=|[<>=]?)\s*(.*)", re.DOTALL)
@@ -28,7 +28,7 @@ _ORDER = {
 
 
 @dataclass(frozen=True)
-class Release:
+class PluginVersion:
     """A semantic version. Its labels are free text, where `packaging` allows only Python's."""
 
     numbers: Version
@@ -45,13 +45,13 @@ class Release:
         return self.numbers, not self.preview, [(not x.isdigit(), x.zfill(32 * x.isdigit())) for x in labels]
 
 
-UNVERSIONED = Release(Version("0.0.0"))
+UNVERSIONED = PluginVersion(Version("0.0.0"))
 
 
 @dataclass(frozen=True)
 class Constraint:
     operator: str
-    release: Release
+    release: PluginVersion
     written: str
     origin: str
 
@@ -59,9 +59,9 @@ class Constraint:
         return f'"{self.written}" ({self.origin})'
 
 
-def parse(text: str) -> Release | None:
+def parse(text: str) -> PluginVersion | None:
     match = _VERSION.fullmatch(text)
-    return Release(Version(match[1]), match[2] or "", match[3] or "") if match else None
+    return PluginVersion(Version(match[1]), match[2] or "", match[3] or "") if match else None
 
 
 def constraints(text: str | None, origin: str, *, flat: bool) -> tuple[Constraint, ...]:
@@ -80,11 +80,11 @@ def constraints(text: str | None, origin: str, *, flat: bool) -> tuple[Constrain
     return tuple(found)
 
 
-def pinned(wanted: Sequence[Constraint]) -> Release | None:
+def pinned(wanted: Sequence[Constraint]) -> PluginVersion | None:
     return next((constraint.release for constraint in wanted if constraint.operator == "="), None)
 
 
-def objection(release: Release, wanted: Sequence[Constraint], *, flat: bool) -> str | None:
+def objection(release: PluginVersion, wanted: Sequence[Constraint], *, flat: bool) -> str | None:
     """Why Terraform would not choose this version, as the end of a sentence about it."""
     for constraint in wanted:
         if not _meets(release, constraint, flat):
@@ -96,7 +96,7 @@ def objection(release: Release, wanted: Sequence[Constraint], *, flat: bool) -> 
     return None
 
 
-def _meets(release: Release, constraint: Constraint, flat: bool) -> bool:
+def _meets(release: PluginVersion, constraint: Constraint, flat: bool) -> bool:
     bound, sign = constraint.release, constraint.operator
     if sign == "=" and not flat:
         return release == bound  # Build labels and all.

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
-from shim import secrets
-from shim.errors import UsageError
-from shim.settings import Settings
+from shim.base import secrets
+from shim.base.errors import UsageError
+from shim.base.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -4,29 +4,27 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from shim import console, documents
-from shim.errors import describe
-from shim.releases import versions
+from shim.base import console, json_files, versions
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.releases.specs import Pointer
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 _FORMAT = 1
 _FRESH_SECONDS = 3600
 
 
-class Answer(NamedTuple):
+class LastAnswer(NamedTuple):
     version: Version
     fresh: bool
 
 
-def last(pointer: Pointer, settings: Settings) -> Answer | None:
-    match documents.read(_path(pointer, settings), _FORMAT):
+def last(pointer: Pointer, settings: Settings) -> LastAnswer | None:
+    match json_files.read(_path(pointer, settings), _FORMAT):
         case {"version": str(text), "time": int(moment), "mirror": mirror}:
             version = versions.parse(text)
             if version and pointer.covers(version):
                 recent = 0 <= time.time() - moment < _FRESH_SECONDS
-                return Answer(version, recent and mirror == _mirror(settings))
+                return LastAnswer(version, recent and mirror == _mirror(settings))
     return None
 
 
@@ -38,9 +36,9 @@ def remember(pointer: Pointer, version: Version, settings: Settings) -> None:
         console.note(f"{pointer} is now {version}; it was {before.version}")
     fields = {"version": version.text, "time": int(time.time()), "mirror": _mirror(settings)}
     try:
-        documents.write(_path(pointer, settings), _FORMAT, fields)
+        json_files.write(_path(pointer, settings), _FORMAT, fields)
     except OSError as error:
-        console.warn(f"cannot remember what {pointer} means: {describe(error)}")
+        console.cannot(f"remember what {pointer} means", error)
 
 
 def _path(pointer: Pointer, settings: Settings) -> Path:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 from shim.releases import disk
 
 GZIP = b"\x1f\x8b"

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from shim.platforms import ARCH_ALIASES, Platform
-from shim.releases.versions import Version, payload_of
+from shim.base.platforms import ARCH_ALIASES, Platform
+from shim.base.versions import Version, payload_of
 
 # Flavour: the program's name, in an archive and to `oc adm release extract --command`.
 COMMANDS = {

@@ -3,15 +3,15 @@
 Every pinned run comes through here, so whatever only a download needs is imported when it does.
 """
 
-from shim import console
-from shim.errors import ShimError, UsageError
-from shim.platforms import ARCH_ALIASES
+from shim.base import console
+from shim.base.errors import ShimError, UsageError
+from shim.base.platforms import ARCH_ALIASES
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.releases import answers, specs, store
 from shim.releases.builds import Build, Release, same_image
 from shim.releases.specs import Pointer, PullSpec
 from shim.releases.store import hold
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 __all__ = ["hold", "obtain", "preference"]
 

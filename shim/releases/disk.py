@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 
 
 def size_text(size: int) -> str:

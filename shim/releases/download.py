@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from shim import console
-from shim.errors import NotFound, ShimError
+from shim.base import console
+from shim.base.errors import NotFound, ShimError
 from shim.releases import disk, progress, transport
 from shim.releases.archives import BadArchive
 from shim.releases.offers import Archive

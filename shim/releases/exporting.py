@@ -3,15 +3,15 @@
 import os
 from pathlib import Path
 
-from shim import atomic
-from shim.errors import ShimError, describe
+from shim.base import atomic
+from shim.base.errors import ShimError, describe
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.releases import download, sources, staging, store, sums, transport
 from shim.releases.builds import Build
 from shim.releases.offers import Archive
 from shim.releases.sources import mirror
 from shim.releases.specs import Pointer
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 
 def copy(spec: Version | Pointer, build: Build, top: Path, settings: Settings) -> Path:

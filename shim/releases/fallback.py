@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim import console
-from shim.errors import ShimError
-from shim.releases import catalog, ledger, store
+from shim.base import console
+from shim.base.errors import ShimError
+from shim.base.settings import Settings
+from shim.base.versions import Version
+from shim.releases import catalog, known_good, store
 from shim.releases.builds import Build, Release
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def candidates(
     Stop at the first that serves: the sources are asked only when the caller comes back for more.
     """
     needed = tuple(parts)
-    proven = {release.path: release for release in ledger.proven(build.host, settings)}
+    proven = {release.path: release for release in known_good.proven(build.host, settings)}
     at_hand = _on_disk(version, build, settings, proven)
     older = [each for each in at_hand if each.version < version]
     older.sort(
@@ -44,17 +44,17 @@ def candidates(
     newer = sorted((each for each in at_hand if each.version > version), key=lambda each: each.version)
 
     yield from older
-    if not network or ledger.nothing_older(version, build, needed, settings):
+    if not network or known_good.nothing_older(version, build, needed, settings):
         yield from newer
         newer = []
     if not network:
         return
     published = _published(version, build, settings)
     absent = set(published or ()) - {each.version for each in at_hand}
-    remote = sorted(ledger.without_faulty(absent, build, needed, settings))
+    remote = sorted(known_good.without_faulty(absent, build, needed, settings))
     yield from (Candidate(each, None, build, settings) for each in reversed(remote) if each < version)
     if published is not None:
-        ledger.mark_nothing_older(version, build, needed, settings)
+        known_good.mark_nothing_older(version, build, needed, settings)
     yield from newer
     yield from (Candidate(each, None, build, settings) for each in remote if each > version)
 

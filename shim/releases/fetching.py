@@ -4,15 +4,16 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-from shim.errors import CannotRun, NotFound, ShimError
+from shim.base import versions
+from shim.base.errors import CannotRun, NotFound, ShimError
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.installer.inspection import inspect
-from shim.releases import addresses, archives, download, sources, staging, store, transport, versions
+from shim.releases import addresses, archives, download, sources, staging, store, transport
 from shim.releases.builds import COMMANDS, Build, Release, same_image
 from shim.releases.offers import Archive
 from shim.releases.sources import registry
 from shim.releases.specs import PullSpec
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 Look = Callable[[], Release | None]
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from shim import console
-from shim.errors import CannotRun, ShimError, UsageError
+from shim.base import console, versions
+from shim.base.errors import CannotRun, ShimError, UsageError
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.installer.inspection import inspect
-from shim.releases import archives, disk, staging, transport, versions
+from shim.releases import archives, disk, staging, transport
 from shim.releases.builds import COMMANDS, Build, Release
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 
 def add(source: Path, settings: Settings, *, version: Version | None, flavour: str | None) -> Release:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from shim import atomic, console, log
-from shim.errors import ShimError, describe
+from shim.base import atomic, console, log
+from shim.base.errors import ShimError, describe
+from shim.base.settings import Settings
 from shim.releases import addresses, transport
-from shim.settings import Settings
 
 PUBLISHED_AT = "https://raw.githubusercontent.com/openshift/cluster-update-keys/main/keys"
 # Fingerprint: the key's file name, there and in a mirror's keys/.
@@ -79,7 +79,7 @@ def keep(fingerprint: str, content: bytes, settings: Settings) -> None:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             atomic.write(path, content)
     except OSError as error:
-        console.warn(f"cannot keep Red Hat's key for next time: {describe(error)}")
+        console.cannot("keep Red Hat's key for next time", error)
 
 
 def _kept(fingerprint: str, settings: Settings) -> Path:

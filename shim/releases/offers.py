@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from shim.base.versions import Version
 from shim.releases.addresses import Address
 from shim.releases.builds import Build
-from shim.releases.versions import Version
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Archive:
 
 
 @dataclass(frozen=True)
-class Image:
+class OfferedImage:
     version: Version
     build: Build
     origin: str

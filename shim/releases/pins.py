@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 
 NAME = ".openshift-install-version"
 
@@ -22,8 +22,8 @@ def find(directory: Path) -> Path | None:
 
 
 def read(path: Path) -> str:
+    from shim.base.settings import is_path
     from shim.releases import specs
-    from shim.settings import is_path
 
     advice = "It should hold one version or channel, such as 4.18.3 or stable-4.18."
     try:

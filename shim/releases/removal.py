@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from shim.base.settings import Settings
 from shim.releases import locks, staging, store
-from shim.settings import Settings
 
 
 def remove(directory: Path, settings: Settings) -> bool:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from plumbum import local
 
-from shim import console, log, programs
-from shim.errors import ShimError
+from shim.base import console, log, programs
+from shim.base.errors import ShimError
+from shim.base.settings import Settings
 from shim.releases import keys
 from shim.releases.addresses import Address
-from shim.settings import Settings
 
 _LONGEST_TEXT = 1024 * 1024
 # What gpgv reports (GnuPG's doc/DETAILS): what it means.

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from shim.errors import UsageError
-from shim.releases import versions
+from shim.base import versions
+from shim.base.errors import UsageError
+from shim.base.versions import Version
 from shim.releases.builds import Release
-from shim.releases.versions import Version
 
 _MINOR = r"(?P<major>\d{1,3})\.(?P<minor>\d{1,3})"
 _POINTERS = {

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from shim.errors import ShimError, describe
+from shim.base.errors import ShimError, describe
+from shim.base.settings import Settings
 from shim.releases import locks, store
 from shim.releases.builds import Release
-from shim.settings import Settings
 
 PART = ".part"  # The ending of a download that can be resumed.
 

@@ -4,12 +4,11 @@ import fcntl
 import os
 from pathlib import Path
 
-from shim import documents, log
-from shim.platforms import Platform
-from shim.releases import versions
+from shim.base import json_files, log, versions
+from shim.base.platforms import Platform
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.releases.builds import Build, Release
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 FORMAT = 1
 PROGRAM = "openshift-install"
@@ -47,7 +46,7 @@ def builds_of(version: Version, settings: Settings) -> list[Release]:
 def read(directory: Path) -> Release | None:
     """The release in a directory, unless it is damaged."""
     name, _, digest = directory.name.rpartition("_")
-    version, record = versions.parse(name), documents.read(directory / RECORD, FORMAT)
+    version, record = versions.parse(name), json_files.read(directory / RECORD, FORMAT)
     path = directory / PROGRAM
     match record:
         case {
@@ -72,12 +71,12 @@ def describe(release: Release) -> None:
     fields = {"image": release.image, "origin": release.origin, "pulled_as": release.pulled_as}
     fields |= release.build._asdict()
     identity = {"size": status.st_size, "modified": status.st_mtime_ns}
-    documents.write(release.path.with_name(RECORD), FORMAT, {**fields, **identity})
+    json_files.write(release.path.with_name(RECORD), FORMAT, {**fields, **identity})
 
 
 def settle(release: Release) -> None:
     """Copying a store changes its files' times. Record the new one, so that it is hashed only once."""
-    record = documents.read(release.path.with_name(RECORD), FORMAT) or {}
+    record = json_files.read(release.path.with_name(RECORD), FORMAT) or {}
     try:
         if record.get("modified") != release.path.stat().st_mtime_ns and read(release.path.parent):
             describe(release)

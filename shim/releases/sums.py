@@ -4,14 +4,14 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 
-from shim import console
-from shim.errors import ShimError
+from shim.base import console
+from shim.base.errors import ShimError
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.releases import signatures, transport
 from shim.releases.addresses import Address
 from shim.releases.builds import Build
 from shim.releases.offers import Archive
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 NAME = "sha256sum.txt"
 

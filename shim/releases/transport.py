@@ -14,8 +14,9 @@ import urllib3
 from urllib3 import exceptions
 from urllib3.util import Url, parse_url
 
-from shim import __version__, log
-from shim.errors import NotFound, ShimError, describe
+from shim import __version__
+from shim.base import log
+from shim.base.errors import NotFound, ShimError, describe
 from shim.releases.addresses import Address
 
 CHUNK = 256 * 1024

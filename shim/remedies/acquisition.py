@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from shim import console
-from shim.errors import NotFound, ShimError, describe
+from shim.base import console, programs, versions
+from shim.base.errors import NotFound, ShimError, describe
+from shim.base.settings import Settings, is_path
 from shim.installer.fitness import Component
-from shim.releases import catalog, fallback, ledger, versions
+from shim.releases import catalog, fallback, known_good
 from shim.releases.builds import Build, Release, same_image
-from shim.remedies.case import Answer, Case, Plan, Want
-from shim.settings import Settings, is_path
+from shim.remedies.plans import Acquired, InstallerFacts, Plan, Want
 
 _MOST_DOWNLOADS = 3
 
@@ -21,85 +21,92 @@ _MOST_DOWNLOADS = 3
 class Acquirer:
     settings: Settings
     build: Build
-    examine: Callable[[Path, tuple[str, ...]], Case]  # An installer, and parts to check beyond its needs.
-    effects: bool  # False for `doctor` and a dry run, which fetch nothing and ask nothing.
+    examine: Callable[
+        [Path, tuple[str, ...]], InstallerFacts
+    ]  # An installer, and parts to check beyond its needs.
+    fetches: bool  # Otherwise only what is on disk is considered, and nothing is written.
+    ask: Callable[[str], bool] | None
     consented: bool
     earlier: tuple[str, ...]  # The installers that this cluster's repairs have drawn on before.
 
-    def answer(self, plan: Plan, case: Case) -> Answer:
+    def answer(self, plan: Plan, facts: InstallerFacts) -> Acquired:
         if plan.wants is Want.CONSENT:
-            return self._consent(case)
+            return self._consent(facts)
         try:
             if plan.wants is Want.HOST_BUILD:
-                return self._host_build(case)
+                return self._host_build(facts)
             if self.settings.fallback:
-                return self._named(self.settings.fallback, case, plan.parts)
-            return self._as_before(case, plan.parts) or self._search(case, plan.parts)
+                return self._named(self.settings.fallback, facts, plan.parts)
+            return self._as_before(facts, plan.parts) or self._search(facts, plan.parts)
         except (ShimError, OSError) as error:
-            return Answer(tried=(describe(error),))
+            return Acquired(tried=(describe(error),))
 
     @property
     def _reachable(self) -> bool:
         return not self.settings.offline or (self.settings.mirror or "").startswith(("file:", "/"))
 
-    def _consent(self, case: Case) -> Answer:
-        if self.consented or not self.effects:
-            return Answer(granted=self.consented, provisional=not self.consented)
-        other = case.answers[Want.SUBSTITUTE].installer
-        question = f"{case.installer} cannot install from here. Run {other} instead, with the same payload?"
-        return Answer(granted=console.confirm(question))
+    def _consent(self, facts: InstallerFacts) -> Acquired:
+        if self.consented or self.ask is None:
+            return Acquired(granted=self.consented, provisional=not self.consented)
+        other = facts.answers[Want.SUBSTITUTE].installer
+        question = f"{facts.installer} cannot install from here. Run {other} instead, with the same payload?"
+        return Acquired(granted=self.ask(question))
 
-    def _host_build(self, case: Case) -> Answer:
-        stamps, named = case.installer.stamps, self.settings.fallback
+    def _host_build(self, facts: InstallerFacts) -> Acquired:
+        stamps, named = facts.installer.stamps, self.settings.fallback
         if not (stamps.version and stamps.image):
-            return Answer(tried=("It is not stamped with a release, so no other build can be looked for.",))
+            return Acquired(tried=("It is not stamped with a release, so no other build can be looked for.",))
         path: Path | None = None
         if named and is_path(named):
-            offered = self.examine(Path(named).absolute(), ()).installer
+            offered = self.examine(programs.named(named), ()).installer
             path = offered.path if same_image(offered.stamps.image, stamps.image) else None
         if path is None:
             build = self.build._replace(payload=stamps.payload)
             release = catalog.obtain(
-                stamps.version, build, self.settings, fetch=self.effects, image=stamps.image
+                stamps.version, build, self.settings, fetch=self.fetches, image=stamps.image
             )
             if release is None:
-                return self._not_on_disk(f"The {case.host.platform} build of {stamps.version}")
+                return self._not_on_disk(f"The {facts.host.platform} build of {stamps.version}")
             path = self._held(release)
         other = self.examine(path, ())
         trouble = _why_not_run(other)
-        return Answer(tried=(f"Tried {path}: {trouble}.",)) if trouble else Answer(other.installer)
+        return Acquired(tried=(f"Tried {path}: {trouble}.",)) if trouble else Acquired(other.installer)
 
-    def _named(self, which: str, case: Case, parts: tuple[str, ...]) -> Answer:
+    def _named(self, which: str, facts: InstallerFacts, parts: tuple[str, ...]) -> Acquired:
         """The user's own choice need only have what is asked of it, and may be of another minor version."""
         if is_path(which):
-            path = Path(which).absolute()
+            path = programs.named(which)
         else:
-            fetch = self.effects and case.needs.certain
-            release = catalog.obtain(which, self._build_like(case), self.settings, fetch=fetch, refresh=False)
+            fetch = self.fetches and facts.needs.certain
+            release = catalog.obtain(
+                which, self._build_like(facts), self.settings, fetch=fetch, refresh=False
+            )
             if release is None:
-                return self._not_on_disk(f"The fallback {which}", case.needs.certain)
+                return self._not_on_disk(f"The fallback {which}", facts.needs.certain)
             path = self._held(release)
         other = self.examine(path, parts)
         troubles = list(_shortcomings(other, parts, strictly=False))
         tried = tuple(f"Tried the fallback {other.installer}: {trouble}." for trouble in troubles)
         if troubles and not parts:
-            return Answer(tried=tried)
-        return Answer(other.installer, tuple(each for each in other.components if _lendable(each)), tried)
+            return Acquired(tried=tried)
+        return Acquired(other.installer, tuple(each for each in other.components if _lendable(each)), tried)
 
-    def _as_before(self, case: Case, parts: tuple[str, ...]) -> Answer | None:
+    def _as_before(self, facts: InstallerFacts, parts: tuple[str, ...]) -> Acquired | None:
         """A teardown should use the provider that wrote the state, without being told again."""
         for path in filter(os.path.isfile, self.earlier):
             with suppress(ShimError):
-                if not (answer := self._named(path, case, parts)).tried:
+                if not (answer := self._named(path, facts, parts)).tried:
                     return answer
         return None
 
-    def _search(self, case: Case, parts: tuple[str, ...]) -> Answer:
-        version = versions.parse(case.installer.stamps.version or "")
+    def _search(self, facts: InstallerFacts, parts: tuple[str, ...]) -> Acquired:
+        version = versions.parse(facts.installer.stamps.version or "")
         if version is None or not version.numbered:
-            return Answer(tried=("It is not stamped with a version, so no older release can be looked for.",))
-        network, build = self.effects and case.needs.certain, self._build_like(case)
-        needed = case.needs.names or ("installer",)
+            return Acquired(
+                tried=("It is not stamped with a version, so no older release can be looked for.",)
+            )
+        network, build = self.fetches and facts.needs.certain, self._build_like(facts)
+        needed = facts.needs.names or ("installer",)
         tried, downloads = [], 0
         for candidate in fallback.candidates(version, build, self.settings, network=network, parts=needed):
             if candidate.release is None and (downloads := downloads + 1) > _MOST_DOWNLOADS:
@@ -114,34 +121,34 @@ class Acquirer:
                 continue
             trouble = next(_shortcomings(other, parts, strictly=True), None)
             if trouble is None:
-                return Answer(other.installer, other.components)
+                return Acquired(other.installer, other.components)
             tried.append(f"Tried {candidate.version}: {trouble}.")
-            if self.effects:
+            if self.fetches:
                 if candidate.release is None:
                     console.note(f"passing over {candidate.version}: {trouble}")
                 faulty = [each.name for each in other.components if each.needed and each.faulty]
-                ledger.mark_faulty(release, case.host.platform, faulty or needed[:1], self.settings)
+                known_good.mark_faulty(release, facts.host.platform, faulty or needed[:1], self.settings)
         minor = "{}.{}".format(*version.minor)
         if network and self._reachable:
-            return Answer(tried=(*tried, f"Found no known-good {minor} release."))
-        answer = self._not_on_disk(f"A known-good {minor} release", case.needs.certain)
+            return Acquired(tried=(*tried, f"Found no known-good {minor} release."))
+        answer = self._not_on_disk(f"A known-good {minor} release", facts.needs.certain)
         return replace(answer, tried=(*tried, *answer.tried))
 
-    def _build_like(self, case: Case) -> Build:
-        return self.build._replace(payload=self.build.payload or case.installer.stamps.payload)
+    def _build_like(self, facts: InstallerFacts) -> Build:
+        return self.build._replace(payload=self.build.payload or facts.installer.stamps.payload)
 
-    def _not_on_disk(self, what: str, worth_fetching: bool = True) -> Answer:
+    def _not_on_disk(self, what: str, worth_fetching: bool = True) -> Acquired:
         reason = "" if self._reachable else ", and the shim is offline"
-        provisional = worth_fetching and self._reachable and not self.effects
-        return Answer(tried=(f"{what} is not on disk{reason}.",), provisional=provisional)
+        provisional = worth_fetching and self._reachable and not self.fetches
+        return Acquired(tried=(f"{what} is not on disk{reason}.",), provisional=provisional)
 
     def _held(self, release: Release) -> Path:
-        if self.effects:
+        if self.fetches:
             catalog.hold(release)
         return release.path
 
 
-def _shortcomings(other: Case, parts: tuple[str, ...], *, strictly: bool) -> Iterator[str]:
+def _shortcomings(other: InstallerFacts, parts: tuple[str, ...], *, strictly: bool) -> Iterator[str]:
     """Why an installer cannot lend those parts or, with none, stand in. Known-good is the strict sense."""
     if (strictly or not parts) and (trouble := _why_not_run(other)):
         yield trouble
@@ -159,10 +166,10 @@ def _lendable(component: Component) -> bool:
     return component.runs and component.part is not None and component.part.size > 0
 
 
-def _why_not_run(other: Case) -> str | None:
+def _why_not_run(other: InstallerFacts) -> str | None:
     installer, host = other.installer, other.host
     if not installer.programs:
         return "it is a script, which the shim cannot inspect"
-    if obstacle := host.obstacle_to(installer.programs):
-        return f"it {obstacle}"
+    if other.obstacle:
+        return f"it {other.obstacle}"
     return None if os.access(installer.path, os.X_OK) or not host.local else "it is not executable"

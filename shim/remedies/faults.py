@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from shim.findings import Finding, Severity
+from shim.base.findings import Finding, Severity
 from shim.host import Lack, Obstacle
 from shim.installer.contents import Kind
 from shim.installer.fitness import Component, Status
-from shim.remedies.case import Case
+from shim.remedies.plans import InstallerFacts
 
 CONSENT = (
     "Another installer of the same minor version can install the same payload: "
@@ -27,32 +27,34 @@ _LACKS = {
 }
 
 
-def of_installer(case: Case, obstacle: Obstacle, severity: Severity, tried: Sequence[str] = ()) -> Finding:
-    path = case.installer.path
-    id, advice = _LACKS.get(obstacle.lack, ("installer-foreign", f"Get its {case.host.platform} build."))
+def of_installer(
+    facts: InstallerFacts, obstacle: Obstacle, severity: Severity, tried: Sequence[str] = ()
+) -> Finding:
+    path = facts.installer.path
+    id, advice = _LACKS.get(obstacle.lack, ("installer-foreign", f"Get its {facts.host.platform} build."))
     if obstacle.lack is Lack.SIGNATURE:
         advice = f"Run: codesign --force --sign - {shlex.quote(str(path))}"
     return Finding(id, severity, f"the installer {path} {obstacle}", _lines(*tried, advice))
 
 
-def of_part(component: Component, case: Case, severity: Severity, *advice: str) -> Finding:
+def of_part(component: Component, facts: InstallerFacts, severity: Severity, *advice: str) -> Finding:
     id, way_out = f"part-{component.status}", ""
     if component.lack in _LACKS:
         id, way_out = _LACKS[component.lack]
-    message = f"in installer {case.installer}, {component}"
+    message = f"in installer {facts.installer}, {component}"
     if severity is Severity.WARNING:
         message += "; an install that needs it will fail"
     fix = "The shim repairs this when it runs the installer." if severity is Severity.NOTE else ""
     return Finding(id, severity, message, fix or _lines(*advice, way_out))
 
 
-def unlent(component: Component, case: Case, tried: Sequence[str]) -> Finding:
-    severity = Severity.ERROR if case.needs.certain else Severity.WARNING
-    return of_part(component, case, severity, *tried, _FALLBACK)
+def unlent(component: Component, facts: InstallerFacts, tried: Sequence[str]) -> Finding:
+    severity = Severity.ERROR if facts.needs.certain else Severity.WARNING
+    return of_part(component, facts, severity, *tried, _FALLBACK)
 
 
 def beyond_override(
-    components: Sequence[Component], case: Case, severity: Severity, tried: Sequence[str]
+    components: Sequence[Component], facts: InstallerFacts, severity: Severity, tried: Sequence[str]
 ) -> Iterator[Finding]:
     for component in components:
         if component.status is Status.MISSING and component.kind is Kind.PROVIDER:
@@ -62,7 +64,7 @@ def beyond_override(
         else:
             why = "This installer cannot be made to use another copy."
         last = component is components[-1]
-        yield of_part(component, case, severity, why, *((*tried, _FALLBACK) if last else ()))
+        yield of_part(component, facts, severity, why, *((*tried, _FALLBACK) if last else ()))
 
 
 def _lines(*lines: str) -> str:

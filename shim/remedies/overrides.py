@@ -1,17 +1,14 @@
 """The variables with which a user replaces the installer's parts. They win over the shim's repairs."""
 
-import os
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim.findings import Finding, Severity
-
 RELEASE_IMAGE = "OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE"
 INIT_ARGUMENTS = "TF_CLI_ARGS_init"
 CONTROL_PLANE = {"etcd": "TEST_ASSET_ETCD", "kube-apiserver": "TEST_ASSET_KUBE_APISERVER"}
-_ASSETS = "KUBEBUILDER_ASSETS"
+ASSETS_DIRECTORY = "KUBEBUILDER_ASSETS"
 
 
 @dataclass(frozen=True)
@@ -22,27 +19,14 @@ class Overrides:
 
 def read(environ: Mapping[str, str], os_arch: str) -> Overrides:
     # For the control plane an empty value counts as set.
-    parts = {name for name, variable in CONTROL_PLANE.items() if variable in environ or _ASSETS in environ}
+    parts = {
+        name for name, variable in CONTROL_PLANE.items() if variable in environ or ASSETS_DIRECTORY in environ
+    }
     for mirror in _plugin_directories(environ.get(INIT_ARGUMENTS, "")):
         for pattern in (f"terraform-provider-*_{os_arch}.zip", f"*/{os_arch}"):
             found = mirror.glob(f"openshift/local/*/{pattern}")
             parts |= {path.relative_to(mirror).parts[2] for path in found}
     return Overrides(environ.get(RELEASE_IMAGE) or None, frozenset(parts))
-
-
-def doubts(environ: Mapping[str, str]) -> Iterator[Finding]:
-    """Overrides of the control plane that look left over, for a command that will start one."""
-    for name, variable in CONTROL_PLANE.items():
-        if variable in environ and not os.path.isfile(environ[variable]):
-            message = (
-                f'{variable} is "{environ[variable]}", which is no file, and outranks the embedded {name}'
-            )
-            yield Finding("control-plane-override", Severity.WARNING, message, f"Run: unset {variable}")
-    if _ASSETS in environ and not all(variable in environ for variable in CONTROL_PLANE.values()):
-        message = f'{_ASSETS} is "{environ[_ASSETS]}", and outranks the embedded etcd and kube-apiserver'
-        yield Finding(
-            "kubebuilder-assets", Severity.WARNING, message, f"Unless you mean that, run: unset {_ASSETS}"
-        )
 
 
 def _plugin_directories(arguments: str) -> Iterator[Path]:

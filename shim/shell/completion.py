@@ -7,19 +7,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from shim import platforms
+from shim.base import platforms
+from shim.base.settings import Settings
+from shim.base.syntax import Switch, Verb
 from shim.commands import own_syntax
-from shim.installer import verbs as installer
+from shim.installer import commands as installer
 from shim.invocation import INSTALLER_NAME, OWN_COMMANDS
-from shim.settings import Settings
 from shim.shell import scripts
-from shim.syntax import Switch, Verb
 
 _CHANNELS = ("stable", "latest", "fast", "candidate")
 
 
 @dataclass(frozen=True)
-class Answer:
+class Completions:
     kind: Literal["words", "files", "directories"] = "words"  # Only the shell can quote and expand a path.
     words: dict[str, str] = field(default_factory=dict)  # Each with its description.
     lead: str = ""  # The start of the current word that is not being completed: `--dir=`.
@@ -47,7 +47,7 @@ class _Place:
         return {each.name: each for each in (*self.verb.switches, *self.inherited, *top, *own_syntax.OPTIONS)}
 
 
-def answer(line: str, settings: Settings) -> Answer:
+def answer(line: str, settings: Settings) -> Completions:
     """`line` is the command as it was typed, up to the cursor."""
     *before, current = _split(line)
     place = _follow(before)
@@ -84,7 +84,7 @@ def _follow(words: list[str]) -> _Place:
     while words and re.match(r"\w+=", words[0]):
         words = words[1:]
     called = os.path.basename(words[0]) if words else ""
-    place = _Place(Verb(called, "", installer.VERBS), offers_own=called != INSTALLER_NAME)
+    place = _Place(Verb(called, "", installer.verbs()), offers_own=called != INSTALLER_NAME)
     for word in words[1:]:
         if place.awaiting:
             place.awaiting = None
@@ -106,18 +106,18 @@ def _after(word: str, place: _Place) -> _Place:
         return replace(place, at_start=False)
     if verb := next((each for each in place.verb.verbs if each.name == word), None):
         return replace(place, verb=verb, at_start=False)
-    return replace(place, verb=replace(place.verb, verbs=()), at_start=False, operands=place.operands + 1)
+    return replace(place, verb=place.verb._replace(verbs=()), at_start=False, operands=place.operands + 1)
 
 
-def _values(placeholder: str | None, choices: Iterable[str], typed: str, settings: Settings) -> Answer:
+def _values(placeholder: str | None, choices: Iterable[str], typed: str, settings: Settings) -> Completions:
     match placeholder:
         case "D" | "DIR" | "DIRECTORY":
-            return Answer("directories")
+            return Completions("directories")
         case "FILE" | "PATH":
-            return Answer("files")
+            return Completions("files")
         case "WHICH":
             releases = _starting(typed, _plain(_stored(settings)) | dict.fromkeys(_CHANNELS, "A channel"))
-            return releases if releases.words else Answer("files")
+            return releases if releases.words else Completions("files")
         case "SHELL":
             choices = scripts.SHELLS
         case "OS/ARCH":
@@ -139,5 +139,5 @@ def _plain(words: Iterable[str]) -> dict[str, str]:
     return dict.fromkeys(words, "")
 
 
-def _starting(typed: str, words: dict[str, str]) -> Answer:
-    return Answer("words", {word: summary for word, summary in words.items() if word.startswith(typed)})
+def _starting(typed: str, words: dict[str, str]) -> Completions:
+    return Completions("words", {word: summary for word, summary in words.items() if word.startswith(typed)})

@@ -8,8 +8,8 @@ import re
 import shlex
 from pathlib import Path
 
-from shim import atomic, console, programs, wrappers
-from shim.errors import ShimError
+from shim.base import atomic, console, programs, wrappers
+from shim.base.errors import ShimError
 from shim.invocation import AS_INSTALLER, INSTALLER_NAME
 from shim.shell import scripts
 

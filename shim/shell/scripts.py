@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from shim.errors import UsageError
+from shim.base.errors import UsageError
 
 SHELLS = ("bash", "zsh", "fish")
 _HOOKS = Path(__file__).with_name("hooks")  # In a checkout, a link to the top-level folder.

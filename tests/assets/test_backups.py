@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from shim.assets import backups
-from shim.directories import Directories
+from shim.base.directories import Directories
 
 
 @pytest.fixture

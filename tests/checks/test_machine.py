@@ -1,10 +1,10 @@
 import pytest
 
+from shim.base.platforms import Platform
 from shim.checks import machine
 from shim.host import Host
 from shim.installer.contents import Installer
-from shim.platforms import Platform
-from tests.support import standin
+from tests.support import assessing, standin
 from tests.support.runs import assets, findings, report
 
 
@@ -65,6 +65,6 @@ def test_quarantine_is_read_from_what_xattr_prints(monkeypatch, tmp_path, answer
     (tmp_path / "xattr").write_text(f"#!/bin/sh\n{answer}\n")
     (tmp_path / "xattr").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert (
-        len(list(machine.quarantine(Installer(tmp_path / "i"), Host(Platform("darwin", "arm64"))))) == count
-    )
+    mac = Host(Platform("darwin", "arm64"))
+    facts = assessing.facts_of(tmp_path, installer=Installer(tmp_path / "i"), host=mac)
+    assert len(list(machine.quarantine(facts))) == count

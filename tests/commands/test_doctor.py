@@ -69,7 +69,7 @@ def test_a_cloud_that_the_shim_has_never_heard_of_is_unknown(shim, tmp_path):
     assert report(shim, "--shim-installer", standin.build("4.19"), "--dir", directory)["verdict"] == "unknown"
 
 
-def test_the_configs_findings_have_lines_and_nothing_is_written(shim, tmp_path, home):
+def test_the_configs_findings_have_lines_and_only_the_cache_is_written(shim, tmp_path, home):
     (tmp_path / "install-config.yaml").write_bytes((runs.SAMPLES / "baremetal-default.yaml").read_bytes())
     before = runs.snapshot(tmp_path)
     parsed = report(shim, "--shim-installer", standin.build("4.19"))
@@ -80,7 +80,8 @@ def test_the_configs_findings_have_lines_and_nothing_is_written(shim, tmp_path, 
         43,
         53,
     ]
-    assert runs.snapshot(tmp_path) == before and not home.exists()
+    assert runs.snapshot(tmp_path) == before
+    assert [path.name for path in home.iterdir()] == ["cache"]
 
 
 def test_without_an_installer_the_report_is_still_a_report(shim):

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from shim import __version__, settings
+from shim import __version__
+from shim.base import settings
 from tests.distribution import clients
 from tests.distribution.clients import call
 from tests.shell import helps

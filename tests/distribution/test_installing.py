@@ -132,7 +132,7 @@ _IMPORT_EVERYTHING = """
 import importlib, pkgutil, shim
 for module in pkgutil.walk_packages(shim.__path__, "shim."):
     module.name == "shim.__main__" or importlib.import_module(module.name)
-print(shim.directories.Directories(None).config)
+print(shim.base.directories.Directories(None).config)
 """
 
 

@@ -6,13 +6,13 @@ import zipfile
 
 import pytest
 
-from shim import platforms
+from shim.base import platforms
+from shim.base.platforms import Platform
 from shim.executables import headers
 from shim.installer import inspection
 from shim.installer.cache import Inspector
 from shim.installer.contents import Generation
 from shim.installer.stamps import Stamps
-from shim.platforms import Platform
 from tests.support import standin
 
 STRIPPED, PIE = "-ldflags=-s -w", "-buildmode=pie"

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from shim import host, settings
+from shim import host
+from shim.base import settings
 from shim.commands.providers import App
 from shim.plugins import diagnosis
 from shim.plugins.terraform import identify

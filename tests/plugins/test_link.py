@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from shim.errors import ShimError, UsageError
+from shim.base.errors import ShimError, UsageError
 from shim.plugins import names
 from shim.plugins.terraform import identify
 from tests.support import unprivileged

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 from tests.support import unprivileged
 
 HASHICORP = "registry.terraform.io/hashicorp/"

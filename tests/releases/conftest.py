@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from shim import platforms, settings
+from shim.base import platforms, settings
 from shim.releases import catalog, store, transport
 from shim.releases.builds import Build
 from tests.support.mirror import Mirror

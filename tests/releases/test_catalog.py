@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from shim.errors import NotFound, ShimError
+from shim.base.errors import NotFound, ShimError
 from tests.support import standin
 from tests.support.mirror import light
 from tests.support.server import answer
@@ -37,7 +37,7 @@ def test_a_stored_version_is_found_without_heavy_imports(mirror, obtain, run):
     obtain("4.14.3")
     script = """if True:
         import os, sys
-        from shim import platforms, settings
+        from shim.base import platforms, settings
         from shim.releases import builds, catalog
         chosen = settings.load({}, os.environ)
         catalog.hold(catalog.obtain("4.14.3", builds.Build(platforms.native()), chosen))

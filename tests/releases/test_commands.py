@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from shim.assets import record
-from shim.platforms import native
+from shim.base.platforms import native
 from shim.releases import exporting, keys, specs
 from shim.releases.builds import Build
 from tests.support import standin
@@ -14,7 +14,7 @@ from tests.support.mirror import light, tarball
 
 HOLDER = """if True:
     import os
-    from shim import platforms, settings
+    from shim.base import platforms, settings
     from shim.releases import builds, catalog
     catalog.hold(catalog.obtain("4.14.2", builds.Build(platforms.native()), settings.load({}, os.environ)))
     os.execvp("cat", ["cat"])"""

@@ -11,7 +11,7 @@ import time
 import pytest
 import urllib3
 
-from shim.errors import NotFound, ShimError, UsageError
+from shim.base.errors import NotFound, ShimError, UsageError
 from shim.releases import transport
 from tests.support import unprivileged
 from tests.support.mirror import Mirror, light, tarball

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from shim import platforms
-from shim.releases import fallback, ledger, versions
+from shim.base import platforms, versions
+from shim.releases import fallback, known_good
 from shim.releases.builds import Build
 from tests.support.mirror import light
 
@@ -29,7 +29,7 @@ def first_healthy(search, chosen):
             release = candidate.fetch()
             if release.version.text == healthy:
                 return release
-            ledger.mark_faulty(release, HOST, ["aws"], chosen())
+            known_good.mark_faulty(release, HOST, ["aws"], chosen())
         return None
 
     return first_healthy
@@ -49,7 +49,7 @@ def test_proven_then_stored_then_published_and_older_before_newer(mirror, obtain
         mirror.add(version)
         obtain(version)
     listing(mirror, "4.14.0", "4.14.0-rc.1", "4.14.3", "4.14.4", "4.14.5", "4.14.11", "4.15.0", "stable-4.14")
-    ledger.completed(obtain("4.14.1").path, versions.parse("4.14.1"), HOST, chosen())
+    known_good.completed(obtain("4.14.1").path, versions.parse("4.14.1"), HOST, chosen())
     assert texts(search("4.14.4")) == ["4.14.1", "4.14.2", "4.14.3", "4.14.0", "4.14.10", "4.14.5", "4.14.11"]
     mirror.requests.clear()
     assert texts(search("4.14.4", network=False)) == ["4.14.1", "4.14.2", "4.14.10"]
@@ -78,9 +78,9 @@ def test_a_release_found_faulty_is_not_downloaded_again_for_that_part(mirror, fi
 
 def test_an_installer_outside_the_store_counts_while_it_is_unchanged(search, chosen, tmp_path):
     path = shutil.copy(light("4.14.1"), tmp_path / "openshift-install")
-    ledger.completed(path, versions.parse("4.14.1"), HOST, chosen())
+    known_good.completed(path, versions.parse("4.14.1"), HOST, chosen())
     assert [each.release.path for each in search("4.14.3", network=False)] == [path]
-    assert not ledger.proven(platforms.Platform("linux", "s390x"), chosen())
+    assert not known_good.proven(platforms.Platform("linux", "s390x"), chosen())
     path.write_bytes(b"another")
     assert not texts(search("4.14.3", network=False))
 
@@ -115,11 +115,11 @@ def test_with_the_server_gone_what_is_stored_is_still_offered(mirror, obtain, se
 def test_a_damaged_ledger_is_rebuilt(chosen, home, content):
     (home / "state").mkdir(parents=True)
     (home / "state" / "known-good.json").write_text(content)
-    ledger.completed(light("4.14.1"), versions.parse("4.14.1"), HOST, chosen())
-    assert texts(ledger.proven(HOST, chosen())) == ["4.14.1"]
+    known_good.completed(light("4.14.1"), versions.parse("4.14.1"), HOST, chosen())
+    assert texts(known_good.proven(HOST, chosen())) == ["4.14.1"]
 
 
 def test_a_ledger_that_cannot_be_written_is_only_a_warning(chosen, home, capfd):
     home.write_text("not a directory")
-    ledger.completed(light("4.14.1"), versions.parse("4.14.1"), HOST, chosen())
+    known_good.completed(light("4.14.1"), versions.parse("4.14.1"), HOST, chosen())
     assert "warning: cannot remember" in capfd.readouterr().err

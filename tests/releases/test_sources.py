@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from shim.errors import NotFound, ShimError
+from shim.base.errors import NotFound, ShimError
 from shim.releases.sources import nightly
 from tests.support import signing
 from tests.support.server import answer

@@ -1,6 +1,6 @@
 import pytest
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 from shim.releases import keys
 from tests.support import signing
 from tests.support.mirror import light, tarball

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from shim.errors import UsageError
-from shim.platforms import Platform
-from shim.releases import specs, versions
+from shim.base import versions
+from shim.base.errors import UsageError
+from shim.base.platforms import Platform
+from shim.releases import specs
 from shim.releases.builds import Build
 
 IN_ORDER = [

@@ -5,7 +5,8 @@ import io
 import os
 import re
 
-from shim import commands, settings
+from shim import commands
+from shim.base import settings
 from shim.invocation import OWN_COMMANDS, parse
 
 

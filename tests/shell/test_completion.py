@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from shim import settings
-from shim.installer import verbs as installer
-from shim.invocation import OWN_COMMANDS, for_installer
+from shim.base import settings
+from shim.installer import commands as installer
+from shim.invocation import OWN_COMMANDS
 from shim.shell import completion
 from tests.shell import helps
 
@@ -41,9 +41,10 @@ def test_own_commands_are_offered_only_where_they_would_run():
         assert "create" in offered(line) and not offered(line) & set(OWN_COMMANDS), line
 
 
-def test_the_commands_that_consume_a_config_are_the_installers():
-    consuming = [each for each in installer.commands() if for_installer((*each.split(),)).consumes_config]
-    assert len(consuming) == 9  # All that the shim knows, but for the hidden unconfigured-ignition.
+def test_every_command_of_the_installer_is_offered_unless_it_is_hidden():
+    for name, command in installer.COMMANDS.items():
+        group, _, word = name.rpartition(" ")
+        assert (word in offered(f"openshift-install {group} ")) != command.hidden, name
 
 
 @pytest.mark.parametrize(

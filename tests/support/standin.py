@@ -22,10 +22,11 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 
-from shim import platforms
+from shim.base import platforms
 from tests.support import tools
 
 NATIVE = str(platforms.native())
@@ -45,6 +46,7 @@ import _ "embed"
 var ballast string
 func init() { if ballast == "" { panic(ballast[1:]) } }
 """
+_KEPT_SECONDS = 24 * 3600  # The builds of another revision, which another checkout may be using.
 _REVISION = hashlib.sha256(
     b"".join(path.read_bytes() for path in (Path(__file__), *sorted(_SOURCE.rglob("*.go"))))
 ).hexdigest()[:12]
@@ -107,7 +109,7 @@ def _cached(key, make):
     if not target.exists():
         with tools.locked("standins"):
             for old in (tools.TOOLS / "standins").glob("*"):
-                if old.name != _REVISION:
+                if old.name != _REVISION and old.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     shutil.rmtree(old)
         with tools.locked(f"standins/{_REVISION}/{name}"):
             if not target.exists():

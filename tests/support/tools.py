@@ -1,6 +1,7 @@
 """The real programs that the tests use, installed from conda-forge into `.tools/` on first use.
 
-`python -m tests.support.tools` installs them all, or on a Mac those of the portable tests.
+What conda-forge lacks comes from Debian, if it is missing. `python -m tests.support.tools` installs
+everything at once, or on a Mac the tools of the portable tests.
 """
 
 import asyncio
@@ -15,6 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools"
 SHIM = Path(sys.executable).parent / "oi-shim"
+_SYSTEM_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
+_OUTSIDE = dict(os.environ)  # Before a test has changed the home and the proxies.
 
 CONDA = {
     "go": ["go-nocgo 1.26.*"],
@@ -33,6 +36,7 @@ CONDA = {
     "bash-completion": ["bash-completion"],
     "actionlint": ["actionlint"],
     "shellcheck": ["shellcheck"],
+    "python-rhel9": ["python 3.9.*", "pip"],
     "python-oldest": ["python 3.11.*", "pip"],
     "python-homebrew": ["python 3.14.*", "pip"],
     "python-newest": ["python 3.15.*", "pip"],
@@ -50,6 +54,12 @@ DEBIAN = {
     "mount": "mount",
     "git": "git",
     "groff": "groff-base",
+    "ip": "iproute2",
+    "dnsmasq": "dnsmasq-base",
+    "docker-registry": "docker-registry",
+    "haproxy": "haproxy",
+    "tinyproxy": "tinyproxy-bin",
+    "skopeo": "skopeo",
 }
 
 
@@ -60,6 +70,19 @@ def tool(environment, program):
     return path
 
 
+def system(program):
+    """The path of one of the Debian programs above."""
+    if not _found(program):
+        _install_debian([program])
+    path = _found(program)
+    assert path, f"{program} is missing, and Debian's {DEBIAN[program]} could not be installed"
+    return Path(path)
+
+
+def _found(program):
+    return shutil.which(program, path=_SYSTEM_PATH)
+
+
 def prefix(environment):
     target = TOOLS / environment
     ready, specs = TOOLS / f"{environment}.ready", repr(CONDA[environment])
@@ -67,7 +90,9 @@ def prefix(environment):
         if not (ready.exists() and ready.read_text() == specs):
             print(f"installing {environment}", file=sys.stderr)
             # In a process of its own: py-rattler's threads do not mix with tests that fork.
-            subprocess.run([sys.executable, "-m", "tests.support.tools", environment], cwd=ROOT, check=True)
+            subprocess.run(
+                [sys.executable, "-m", "tests.support.tools", environment], cwd=ROOT, env=_OUTSIDE, check=True
+            )
             ready.write_text(specs)
     return target
 
@@ -90,12 +115,14 @@ async def _install(environment):
     await install(records, TOOLS / environment, cache_dir=cache / "packages", show_progress=False)
 
 
-def _install_debian():
-    missing = sorted({package for program, package in DEBIAN.items() if not shutil.which(program)})
-    if missing and sys.platform == "linux":
-        apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-        subprocess.run([*apt, "update"], check=True)
-        subprocess.run([*apt, "install", "--no-install-recommends", *missing], check=True)
+def _install_debian(programs):
+    with locked("debian"):
+        missing = sorted({DEBIAN[program] for program in programs if not _found(program)})
+        if missing and sys.platform == "linux":
+            sudo = ["sudo"] if os.geteuid() else []
+            apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+            subprocess.run([*apt, "update"], env=_OUTSIDE, check=True)
+            subprocess.run([*apt, "install", "--no-install-recommends", *missing], env=_OUTSIDE, check=True)
 
 
 if __name__ == "__main__":
@@ -104,4 +131,4 @@ if __name__ == "__main__":
         os._exit(0)  # py-rattler's threads can crash an interpreter that is shutting down.
     for name in CONDA if sys.platform == "linux" else PORTABLE:
         prefix(name)
-    _install_debian()
+    _install_debian(DEBIAN)

@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 from shim.assets.config import knowledge
 from shim.assets.config.fields import Change, Field
 from shim.assets.config.knowledge import PROFILE, Vocabulary
 from shim.assets.config.nodes import Mapping
 from shim.assets.config.target import Target
+from shim.installer.commands import INSTALL_CONFIG
+
+if TYPE_CHECKING:
+    from shim.assets.config.document import Document
 
 UserAliases = tuple[tuple[str, str], ...]
 
 
-def changes(root: Field, target: Target, user: UserAliases) -> Iterator[Change]:
+def changes(name: str, document: "Document", target: Target, user: UserAliases) -> Iterator[Change]:
+    if name == INSTALL_CONFIG:
+        for root in document.roots:
+            yield from _of_install_config(root, target, user)
+
+
+def _of_install_config(root: Field, target: Target, user: UserAliases) -> Iterator[Change]:
     for vocabulary in knowledge.VOCABULARIES:
         for field in fields_of(root, vocabulary):
             for change in respelt(field, vocabulary, user):

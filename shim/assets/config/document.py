@@ -1,4 +1,4 @@
-"""An install-config.yaml, and what the rest of the shim needs to know of it."""
+"""A config, and what the rest of the shim needs to know of it."""
 
 import os
 from dataclasses import dataclass
@@ -9,26 +9,32 @@ from shim.assets.config import aliases, knowledge, source
 from shim.assets.config.fields import Field
 from shim.assets.config.nodes import TRUTHS, Mapping, Scalar
 from shim.assets.config.parsing import Tree, parse
-from shim.findings import Finding
+from shim.base.findings import Finding
+from shim.installer import commands
 
-NAME = "install-config.yaml"
+_KINDS = {
+    "AgentConfig": commands.AGENT_CONFIG,
+    "ImageBasedConfig": commands.IMAGE_CONFIG,
+    "ImageBasedInstallationConfig": commands.IMAGE_INSTALLATION_CONFIG,
+}
 
 
 @dataclass(frozen=True)
-class Facts:
+class ConfigFacts:
     cloud: str | None = None  # The key under `platform` in lower case, or "azurestack".
     architectures: frozenset[str] = frozenset()  # Only those that are stated.
     fips: bool = False
     feature_set: str | None = None
     feature_gates: tuple[str, ...] = ()
     needs_nmstate: bool = False
+    bootstrap_in_place: bool = False
 
 
 class Document(NamedTuple):
     """A YAML file that could be read."""
 
     path: Path
-    source: source.Source
+    source: source.SourceText
     tree: Tree
 
     def __repr__(self) -> str:
@@ -41,13 +47,31 @@ class Document(NamedTuple):
 
 class Config(NamedTuple):
     path: Path
-    facts: Facts
+    facts: ConfigFacts
     content: Document | Finding  # A finding says why it could not be read.
 
 
-def load(directory: Path) -> Config | None:
-    """None when the installer, too, would find no config."""
-    return load_file(directory / NAME) if os.path.exists(directory / NAME) else None
+def load_all(directory: Path) -> dict[str, Config]:
+    """The configs that the installer would find there, by name."""
+    names = (name for name in commands.CONFIGS if os.path.exists(directory / name))
+    return {name: load_file(directory / name) for name in names}
+
+
+def role_of(config: Config) -> str:
+    """The name under which the installer would have to find this file."""
+    roots = config.content.roots if isinstance(config.content, Document) else []
+    kind = roots[0].text_at("kind") if roots else None
+    if kind in _KINDS:
+        return _KINDS[kind]
+    stems = {name.removesuffix(".yaml"): name for name in commands.CONFIGS}
+    return next((stems[stem] for stem in stems if stem in config.path.name), commands.INSTALL_CONFIG)
+
+
+def of_text(path: Path, text: str) -> Document | None:
+    try:
+        return Document(path, source.SourceText(text), parse(text))
+    except source.Unreadable:
+        return None
 
 
 def load_file(path: Path) -> Config:
@@ -55,13 +79,13 @@ def load_file(path: Path) -> Config:
         text = source.read(path)
         document = Document(path, text, parse(text.text))
     except source.Unreadable as problem:
-        return Config(path, Facts(), problem.finding(path))
-    return Config(path, next(map(_facts, document.roots), Facts()), document)
+        return Config(path, ConfigFacts(), problem.finding(path))
+    return Config(path, next(map(_facts, document.roots), ConfigFacts()), document)
 
 
-def _facts(root: Field) -> Facts:
+def _facts(root: Field) -> ConfigFacts:
     stated = (field.text for field in aliases.fields_of(root, knowledge.ARCHITECTURE))
-    return Facts(
+    return ConfigFacts(
         cloud=_cloud(root),
         architectures=frozenset(
             aliases.meaning(text, knowledge.ARCHITECTURE) or text for text in stated if text
@@ -70,6 +94,7 @@ def _facts(root: Field) -> Facts:
         feature_set=root.text_at("featureSet") or None,
         feature_gates=tuple(gate.text for gate in root.select("featureGates[]") if gate.text),
         needs_nmstate=any(not field.null for field in root.select(f"{knowledge.HOSTS}.networkConfig")),
+        bootstrap_in_place=any(not field.null for field in root.select("bootstrapInPlace")),
     )
 
 

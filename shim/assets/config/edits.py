@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from shim.assets.config.document import Document
 from shim.assets.config.fields import Change, Steps, dotted, shown
-from shim.assets.config.problems import Problem
 from shim.assets.config.references import Reference
-from shim.findings import Finding, Severity
+from shim.base.findings import Finding, Severity
 
 _MOST_LINES = 10
 
@@ -54,9 +53,9 @@ class Edit:
             message = f'{dotted(steps)} will be filled with the secret "{name}".'
             yield Finding("secret-reference", Severity.NOTE, message, "", path, line)
 
-    def content(self, secrets: Mapping[str, str]) -> bytes:
+    def content(self, secrets: Mapping[Steps, str]) -> bytes:
         """The edited file."""
-        filled = {steps: secrets[name] for steps, _, name in self.references}
+        filled = {steps: secrets[steps] for steps, _, _ in self.references}
         return self._edited(self.values | filled) if filled else self._normalised
 
     @cached_property
@@ -68,17 +67,18 @@ class Edit:
 
         return self.document.source.encode(splice.edited(self.document, values))
 
-    def obstacle(self) -> Problem | None:
+    def obstacle(self) -> Finding | None:
         """Why the edit cannot be made, found by trying it with stand-ins for the secrets."""
         from shim.assets.config import splice
 
         try:
-            self.content({name: f"({name})" for _, _, name in self.references})
+            self.content({steps: f"({name})" for steps, _, name in self.references})
         except splice.Inexact:
             needs = "; ".join(step.summary.removeprefix(f"{self.document.path}: ") for step in self.steps)
             message = f"its layout is too unusual for an exact edit, so this is left undone: {needs}."
             fix = "Write those fields as plain `key: value` lines."
-            return Problem("config-not-mended", bool(self.references), message, fix, None)
+            severity = Severity.error_if(bool(self.references))
+            return Finding("config-not-mended", severity, message, fix, str(self.document.path))
         return None
 
 

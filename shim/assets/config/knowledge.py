@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from shim.platforms import ARCH_ALIASES
+from shim.base.platforms import ARCH_ALIASES
 
 Version = tuple[int, ...]
 
@@ -115,7 +115,3 @@ _SECTIONS = (
 
 def is_section(key: str | int) -> bool:
     return any(str(key).casefold() == section.casefold() for section in _SECTIONS)
-
-
-def spelt(version: Version) -> str:
-    return ".".join(map(str, version))

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from shim import log
 from shim.assets.config import aliases, knowledge, source
 from shim.assets.config.document import Document
 from shim.assets.config.fields import Change
 from shim.assets.config.parsing import parse
+from shim.base import log
 
 
 def with_profiles(directory: Path) -> Iterator[Document]:

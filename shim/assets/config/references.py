@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shim.assets.config import knowledge
 from shim.assets.config.document import Document
 from shim.assets.config.fields import Field, Steps
-from shim.assets.config.problems import Problem
+from shim.base.findings import Finding, Severity
 
 PREFIX = "keyring:"
 
@@ -21,7 +21,7 @@ def named(text: str) -> str | None:
     """The secret that a value refers to."""
     if not (text := text.strip()).startswith(PREFIX):
         return None
-    from shim import secrets
+    from shim.base import secrets
 
     return secrets.canonical(text.removeprefix(PREFIX))
 
@@ -30,7 +30,7 @@ def is_pull_secret(steps: Steps) -> bool:
     return len(steps) == 2 and str(steps[1]).casefold() == "pullsecret"
 
 
-def scan(document: Document) -> Iterator[Reference | Problem]:
+def scan(document: Document) -> Iterator[Reference | Finding]:
     if PREFIX not in document.source.text:
         return
     for root in document.roots:
@@ -41,21 +41,24 @@ def scan(document: Document) -> Iterator[Reference | Problem]:
                 fields = [top] if str(top.steps[-1]).casefold() in ("pullsecret", "sshkey") else []
             for field in fields:
                 if (field.text or "").strip().startswith(PREFIX):
-                    yield _judged(field)
+                    yield _judged(field, str(document.path))
 
 
-def _judged(field: Field) -> Reference | Problem:
-    from shim import secrets
+def _judged(field: Field, file: str) -> Reference | Finding:
+    from shim.base import secrets
 
     name = named(field.text or "")
     if not (is_pull_secret(field.steps) or str(field.steps[-1]).casefold().endswith("password")):
         message = f"{field} is passed on as it is: {PREFIX}NAME works only in pullSecret and in passwords."
-        return Problem("secret-misplaced", False, message, "Write the value itself.", field.line)
+        return Finding(
+            "secret-misplaced", Severity.WARNING, message, "Write the value itself.", file, field.line
+        )
     if name is None:  # It may be a password that happens to start so.
         message = f"{field} starts with {PREFIX} but no name follows, so it is passed on as it is."
-        return Problem("secret-name", False, message, secrets.NAME_RULE, field.line)
+        return Finding("secret-name", Severity.WARNING, message, secrets.NAME_RULE, file, field.line)
     if name == secrets.MIRROR_PASSWORD:
         # A config from someone else could otherwise send it to a BMC address of their choosing.
         message = f"{field} refers to the mirror's password, which no config may use."
-        return Problem("secret-reserved", True, message, "Give this field a secret of its own.", field.line)
+        fix = "Give this field a secret of its own."
+        return Finding("secret-reserved", Severity.ERROR, message, fix, file, field.line)
     return Reference(field.steps, field.line, name)

@@ -4,7 +4,7 @@ import codecs
 from pathlib import Path
 from typing import NamedTuple
 
-from shim.findings import Finding, Severity
+from shim.base.findings import Finding, Severity
 
 LARGEST = 10 * 1024 * 1024
 # YAML's own rule: the byte order mark names the encoding, and UTF-8 needs none.
@@ -23,7 +23,7 @@ class Unreadable(Exception):
         return Finding(*self._finding, str(path), self._line)
 
 
-class Source(NamedTuple):
+class SourceText(NamedTuple):
     text: str
     mark: bytes = b""
 
@@ -36,7 +36,7 @@ class Source(NamedTuple):
         return self.encode(self.text)
 
 
-def read(path: Path) -> Source:
+def read(path: Path) -> SourceText:
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):
             # Reading a pipe would take the config away from the installer.
@@ -57,10 +57,10 @@ def read(path: Path) -> Source:
     return decode(content)
 
 
-def decode(content: bytes) -> Source:
+def decode(content: bytes) -> SourceText:
     mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
     try:
-        return Source(content[len(mark) :].decode(*_codec(mark)), mark)
+        return SourceText(content[len(mark) :].decode(*_codec(mark)), mark)
     except UnicodeDecodeError:
         raise Unreadable(
             "yaml-encoding", "it starts as UTF-16 but ends in half a character.", "Save it again as UTF-8."

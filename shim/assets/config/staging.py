@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from shim import console, log
 from shim.assets import backups
 from shim.assets.config.pending import ASIDE, pending
-from shim.errors import ShimError, describe
-from shim.settings import Settings
+from shim.base import console, log
+from shim.base.errors import ShimError, describe
+from shim.base.settings import Settings
 
 if TYPE_CHECKING:
     from shim.assets.config.edits import Edit
+    from shim.assets.config.filling import Filling
     from shim.assets.config.review import Review
 
 
@@ -22,16 +23,18 @@ class Staged(NamedTuple):
 
 
 @contextmanager
-def staged(review: "Review", settings: Settings) -> Iterator[Staged]:
+def staged(review: "Review", filling: "Filling", settings: Settings) -> Iterator[Staged]:
     """Enter before the installer starts, and leave once it has exited, which matters only with steps."""
     if not review.edits:
         yield Staged(back_up(review, settings))
         return
-    from shim.assets.config import aside
+    from shim.assets.config import originals
 
-    secrets = _secrets(review, settings)
+    secrets = {steps: value for steps, value in filling.values.items() if value is not None}
+    if len(secrets) < len(filling.values):  # Not even --shim-force can go on without one.
+        raise ShimError("the installer was not started, since the config refers to a secret that is missing.")
     replacements = [
-        aside.Replacement(edit.document.path, edit.content(secrets), bool(edit.references))
+        originals.Replacement(edit.document.path, edit.content(secrets), bool(edit.references))
         for edit in review.edits
     ]
     for edit in review.edits:
@@ -43,7 +46,7 @@ def staged(review: "Review", settings: Settings) -> Iterator[Staged]:
     backup = back_up(review, settings)
     try:
         try:
-            aside.replace(review.directory, replacements)
+            originals.replace(review.directory, replacements)
         except OSError as error:
             raise ShimError(
                 f"cannot put the mended config in {review.directory}: {error.strerror}.\n"
@@ -82,36 +85,13 @@ def ensure_unchanged(edit: "Edit") -> None:
         raise ShimError(f"{edit.document.path} changed while it was being checked.\nRun the command again.")
 
 
-def _secrets(review: "Review", settings: Settings) -> dict[str, str]:
-    from shim import secrets
-    from shim.assets.config import credentials, references
-    from shim.assets.config.fields import dotted
-
-    found: dict[str, str] = {}
-    for edit in review.edits:
-        for steps, line, name in edit.references:
-            needs = f'{edit.document.path}:{line}: {dotted(steps)} needs the secret "{name}", but'
-            if name not in found:
-                try:
-                    found[name] = secrets.require(name)
-                except ShimError as error:
-                    raise ShimError(f"{needs} {error}") from None
-                log.debug(f'the secret "{name}" came from {secrets.origin(name)}')
-            if references.is_pull_secret(steps) and (fault := credentials.pull_secret_fault(found[name])):
-                problem = f"{needs} the one in {secrets.origin(name)} {fault}.\nSet it again."
-                if not settings.force:
-                    raise ShimError(problem)
-                console.warn(problem)
-    return found
-
-
 def _put_back(directory: Path, *, killed: bool) -> None:
     if not pending(directory):
         return
-    from shim.assets.config import aside
+    from shim.assets.config import originals
 
     try:
-        outcomes = aside.put_back(directory)
+        outcomes = originals.put_back(directory)
     except OSError as error:  # The installer's exit status matters more, and the next command tries again.
         console.warn(
             f"cannot put back the files in {directory / ASIDE}: {describe(error)}\n"

@@ -1,20 +1,21 @@
 """What a config is judged against."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from shim.assets.config.knowledge import Version
+from shim.installer.commands import InstallerCommand
+
+_PAST_EVERY_PATCH = 10**9
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """What is known of the chosen installer, where None is unknown, and what it is asked to do."""
 
-    version: tuple[int, int, int] | None
+    version: tuple[int, ...] | None  # A minor version alone stands for its newest release.
     payload: str | None  # An architecture, or "multi".
-    command: str  # Such as "create cluster".
+    command: InstallerCommand
 
-    def before(self, release: Version) -> bool:
-        return self.version is not None and self.version < release
+    def before(self, release: tuple[int, ...]) -> bool:
+        return self.version is not None and (*self.version, _PAST_EVERY_PATCH) < release
 
-    def since(self, release: Version) -> bool:
-        return self.version is not None and self.version >= release
+    def since(self, release: tuple[int, ...]) -> bool:
+        return self.version is not None and not self.before(release)

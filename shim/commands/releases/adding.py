@@ -5,12 +5,13 @@ from pathlib import Path
 
 from plumbum import cli
 
+from shim.base import versions
+from shim.base.errors import ShimError, UsageError
 from shim.commands.base import Command
 from shim.commands.releases import pinning
 from shim.commands.releases.choosing import Choosing
 from shim.commands.rendering import print_lines
-from shim.errors import ShimError, UsageError
-from shim.releases import pins, specs, versions
+from shim.releases import pins, specs
 from shim.releases.builds import COMMANDS
 from shim.releases.specs import PullSpec
 

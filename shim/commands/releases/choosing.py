@@ -4,13 +4,13 @@ import os
 
 from plumbum import cli
 
-from shim import platforms
+from shim.base import platforms
+from shim.base.errors import UsageError
+from shim.base.settings import is_path
 from shim.commands.base import Command
 from shim.commands.rendering import print_lines
-from shim.errors import UsageError
 from shim.releases import catalog, specs
 from shim.releases.builds import COMMANDS, Build, Release
-from shim.settings import is_path
 
 
 class Choosing(Command):

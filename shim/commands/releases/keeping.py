@@ -2,13 +2,13 @@
 
 import os
 
-from shim import console, platforms
 from shim.assets.record import installers_in_use
+from shim.base import console, platforms
+from shim.base.errors import UsageError
+from shim.base.settings import Settings, is_path
 from shim.commands.releases import pinning
-from shim.errors import UsageError
 from shim.releases import catalog
 from shim.releases.builds import Build
-from shim.settings import Settings, is_path
 
 
 def recorded(settings: Settings) -> set[str]:

@@ -5,15 +5,15 @@ from typing import Any
 
 from plumbum import cli
 
-from shim import console
+from shim.base import console
+from shim.base.errors import UsageError
+from shim.base.versions import Version
 from shim.commands.releases import keeping
 from shim.commands.releases.choosing import Choosing
 from shim.commands.rendering import print_json, print_lines, print_table
-from shim.errors import UsageError
 from shim.releases import disk, specs, store
 from shim.releases.builds import Release
 from shim.releases.specs import Pointer, PullSpec
-from shim.releases.versions import Version
 
 
 class List(Choosing):

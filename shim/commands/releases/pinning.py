@@ -5,9 +5,9 @@ from pathlib import Path
 
 import tomlkit
 
-from shim import atomic
+from shim.base import atomic
+from shim.base.settings import Settings
 from shim.releases import pins
-from shim.settings import Settings
 
 
 def config_path(settings: Settings) -> Path:

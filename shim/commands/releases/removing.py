@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from shim import console
+from shim.base import console
+from shim.base.errors import NotFound, UsageError
+from shim.base.settings import Settings
 from shim.commands.base import Command
 from shim.commands.releases import keeping
 from shim.commands.rendering import print_lines
-from shim.errors import NotFound, UsageError
 from shim.releases import disk, removal, specs, staging, store
 from shim.releases.specs import Pointer
-from shim.settings import Settings
 
 
 class Remove(Command):

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Literal, Protocol
 
-from shim import console, log
-from shim.errors import NotFound, ShimError
+from shim.base import console, log
+from shim.base.errors import NotFound, ShimError
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.releases.builds import COMMANDS, Build
-from shim.releases.offers import Archive, Image
+from shim.releases.offers import Archive, OfferedImage
 from shim.releases.sources.mirror import OCP_SHELVES, Mirror, upstream_arch
 from shim.releases.sources.nightly import ReleaseController
 from shim.releases.sources.okd import Okd
 from shim.releases.specs import Pointer
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 
 class Source(Protocol):
@@ -22,11 +22,11 @@ class Source(Protocol):
     def neighbours(self, version: Version, build: Build) -> list[Version]:
         """What it has of that version's product and minor version, and perhaps more."""
 
-    def offer(self, version: Version, build: Build, image: str | None) -> Archive | Image | None:
+    def offer(self, version: Version, build: Build, image: str | None) -> Archive | OfferedImage | None:
         """That build, if it is there. `image` is a hint at which payload is meant."""
 
 
-def offer(version: Version, build: Build, image: str | None, settings: Settings) -> Archive | Image:
+def offer(version: Version, build: Build, image: str | None, settings: Settings) -> Archive | OfferedImage:
     if not version.numbered:
         raise NotFound(
             f"{version} is not stored, and was never published. See `oi-shim releases import --help`."

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from shim.errors import NotFound
-from shim.releases import addresses, sums, transport, versions
+from shim.base import versions
+from shim.base.errors import NotFound
+from shim.base.settings import Settings
+from shim.base.versions import Version
+from shim.releases import addresses, sums, transport
 from shim.releases.addresses import Address
 from shim.releases.builds import Build
 from shim.releases.offers import Archive
 from shim.releases.specs import Pointer
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 PUBLIC = "https://mirror.openshift.com/pub/openshift-v4"
 SUMMARY = "release.txt"

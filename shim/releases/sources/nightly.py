@@ -3,16 +3,16 @@
 import time
 from dataclasses import dataclass, replace
 
-from shim import console
-from shim.errors import NotFound, ShimError
-from shim.releases import addresses, specs, sums, transport, versions
+from shim.base import console, versions
+from shim.base.errors import NotFound, ShimError
+from shim.base.settings import Settings
+from shim.base.versions import Version
+from shim.releases import addresses, specs, sums, transport
 from shim.releases.addresses import Address
 from shim.releases.builds import Build
-from shim.releases.offers import Archive, Image
+from shim.releases.offers import Archive, OfferedImage
 from shim.releases.sources import records
 from shim.releases.specs import Pointer
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 CONTROLLER = "https://{arch}.ocp.releases.ci.openshift.org"
 PATIENCE_SECONDS = 900
@@ -46,7 +46,7 @@ class ReleaseController:
         kinds = ("nightly", "ci") if build.payload == "amd64" else (f"nightly-{build.payload}",)
         return [each for kind in kinds for each in self.accepted(stem + kind)]
 
-    def offer(self, version: Version, build: Build, image: str | None) -> Archive | Image | None:
+    def offer(self, version: Version, build: Build, image: str | None) -> Archive | OfferedImage | None:
         stream = version.stream or ""
         tag = next((tag for tag in self._tags(stream) if tag.version == version), None)
         if tag is None:
@@ -67,7 +67,11 @@ class ReleaseController:
             native = "amd64" if build.payload == "multi" else build.payload
             if archive := listed and listed.archive(version, build, native):
                 return archive
-        return Image(version, build, "nightly", tag.pull_spec) if specs.is_pull_spec(tag.pull_spec) else None
+        return (
+            OfferedImage(version, build, "nightly", tag.pull_spec)
+            if specs.is_pull_spec(tag.pull_spec)
+            else None
+        )
 
     def _base(self, stream: str) -> Address:
         url = (self._settings.release_controller or CONTROLLER).replace("{arch}", versions.payload_of(stream))

@@ -1,11 +1,12 @@
 """OKD's releases on GitHub."""
 
-from shim.releases import addresses, sums, versions
+from shim.base import versions
+from shim.base.settings import Settings
+from shim.base.versions import Version
+from shim.releases import addresses, sums
 from shim.releases.builds import Build
 from shim.releases.offers import Archive
 from shim.releases.sources import records
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 DOWNLOADS = "https://github.com/okd-project/okd/releases/download"
 INDEX = "https://api.github.com/repos/okd-project/okd/releases"

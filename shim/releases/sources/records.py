@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from shim.errors import ShimError
+from shim.base.errors import ShimError
 from shim.releases import transport
 from shim.releases.addresses import Address
 

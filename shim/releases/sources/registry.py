@@ -9,13 +9,12 @@ from pathlib import Path
 
 from plumbum import local
 
-from shim import atomic, console, programs, secrets
-from shim.errors import Interrupted, NotFound, ShimError
-from shim.releases import versions
+from shim.base import atomic, console, programs, secrets, versions
+from shim.base.errors import Interrupted, NotFound, ShimError
+from shim.base.settings import Settings
+from shim.base.versions import Version
 from shim.releases.builds import COMMANDS, Build
 from shim.releases.transport import Offline
-from shim.releases.versions import Version
-from shim.settings import Settings
 
 _PATIENCE_SECONDS = 3600
 

@@ -1,11 +1,11 @@
 import os
+from dataclasses import replace
 
 import pytest
 
-from shim import settings
-from shim.assets.config.document import load
-from shim.assets.config.review import Target, review
-from shim.assets.config.staging import staged
+from shim.assets.config import filling, staging
+from shim.base import settings
+from tests.support import assessing
 
 
 @pytest.fixture
@@ -27,19 +27,28 @@ def chosen():
 
 
 @pytest.fixture
-def reviewed(config, chosen):
-    """Review the asset directory, first writing the config if one is given."""
+def reviewed(config):
+    """Review and check the asset directory, first writing the config if one is given."""
 
     def reviewed(content=None, version=(4, 14, 3), payload=None, command="create cluster", **values):
         if content is not None:
             config.write_bytes(content.encode() if isinstance(content, str) else content)
-        return review(config.parent, load(config.parent), Target(version, payload, command), chosen(**values))
+        facts = assessing.facts_of(config.parent, version, payload, command, values)
+        return replace(facts.review, findings=assessing.config_findings(facts))
 
     return reviewed
 
 
 @pytest.fixture
-def mended(reviewed, config, chosen):
+def staged():
+    """`staging.staged`, with the secrets looked up first."""
+    return lambda review, settings: staging.staged(
+        review, filling.look_up(review.edits, may_prompt=True), settings
+    )
+
+
+@pytest.fixture
+def mended(reviewed, staged, config, chosen):
     """What the installer would be handed."""
 
     def mended(content, **options):

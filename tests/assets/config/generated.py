@@ -12,11 +12,13 @@ from pathlib import Path
 import yaml
 
 from shim.assets.config import source
-from shim.assets.config.document import Config, Document, Facts
+from shim.assets.config.document import Config, ConfigFacts, Document
 from shim.assets.config.parsing import parse
-from shim.assets.config.review import Target, review_file
-from shim.directories import Directories
-from shim.settings import Settings
+from shim.assets.config.review import review
+from shim.assets.config.target import Target
+from shim.base.directories import Directories
+from shim.base.settings import Settings
+from shim.installer import commands
 
 SEEDS = 600
 # Written out afresh, so that a slip in the product's table does not hide itself.
@@ -127,10 +129,12 @@ def _expected(data, version, secret):
 def _mend(content, version, secret):
     """The mended bytes, and the ids of the findings."""
     path, text = Path("install-config.yaml"), source.decode(content)
-    config = Config(path, Facts(), Document(path, text, parse(text.text)))
-    review = review_file(config, Target(version, None, "create cluster"), Settings(Directories(None)))
-    mended = review.edits[0].content({"bmc": secret}) if review.edits else content
-    return mended, {finding.id for finding in review.findings}
+    config = Config(path, ConfigFacts(), Document(path, text, parse(text.text)))
+    target = Target(version, None, commands.named("create cluster"))
+    result = review(path.parent, {path.name: config}, target, Settings(Directories(None)), alone=True)
+    for edit in result.edits:
+        content = edit.content({reference.steps: secret for reference in edit.references})
+    return content, {finding.id for finding in result.findings}
 
 
 def check(seed):

@@ -100,9 +100,9 @@ def test_manifests_are_searched_in_every_document_and_list(reviewed, assets):
         (assets / name).parent.mkdir(exist_ok=True)
         (assets / name).write_text(text)
     assert [(f.file, f.line) for f in reviewed().findings] == [
+        (str(assets / "manifests/list.json"), 1),
         (str(assets / "openshift/hosts.yaml"), 4),
         (str(assets / "openshift/hosts.yaml"), 9),
-        (str(assets / "manifests/list.json"), 1),
     ]
 
 

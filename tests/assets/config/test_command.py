@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from shim.assets.lock import try_lock
+from shim.assets import lock
 from tests.assets.config.texts import (
     AWS,
     MARK,
@@ -52,7 +52,8 @@ def test_doctor_shows_the_findings_of_check(shim, config):
     checked, doctored = (
         json.loads(shim(*words, *options).stdout) for words in (("config", "check"), ("doctor",))
     )
-    assert len(checked["findings"]) == 10
+    assert len(checked["findings"]) == 12
+    assert [each["id"] for each in checked["findings"]].count("secret-missing") == 2
     assert [finding for finding in doctored["findings"] if finding["file"] == str(config)] == checked[
         "findings"
     ]
@@ -108,7 +109,7 @@ def test_normalize_does_not_touch_what_it_cannot_read(shim, config):
 def test_nothing_is_written_in_a_dry_run_or_beside_another_run(shim, config):
     config.write_text(METAL)
     assert shim("config", "normalize", "--write", "--shim-dry-run", config).stdout.startswith("---")
-    with try_lock(config.parent):
+    with lock.claimed(config.parent, "create cluster"):
         assert "another run" in shim("config", "normalize", "--write", config).stderr
     assert config.read_text() == METAL
 

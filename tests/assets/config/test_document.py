@@ -3,40 +3,43 @@ import sys
 
 import pytest
 
-from shim.assets.config.document import Facts, load
+from shim.assets.config.document import ConfigFacts, load_all
 from tests.assets.config.texts import AWS, MARK, METAL, hosts, problems
 
 
 @pytest.mark.parametrize(
     ("text", "facts"),
     [
-        (AWS, Facts("aws", frozenset({"amd64"}))),
-        (METAL, Facts("baremetal")),
-        ("PLATFORM: {AWS: {}}", Facts("aws")),
-        ("platform: {azure: {cloudName: AzureStackCloud}}", Facts("azurestack")),
-        ("platform: {aws: ~, none: {}}", Facts("none")),
-        ("platform: {aws: {}, gcp: {}}", Facts()),
-        ("platform: {gcp: {}}\n---\nplatform: {aws: {}}", Facts("gcp")),
+        (AWS, ConfigFacts("aws", frozenset({"amd64"}))),
+        (METAL, ConfigFacts("baremetal")),
+        ("PLATFORM: {AWS: {}}", ConfigFacts("aws")),
+        ("platform: {azure: {cloudName: AzureStackCloud}}", ConfigFacts("azurestack")),
+        ("platform: {aws: ~, none: {}}", ConfigFacts("none")),
+        ("platform: {aws: {}, gcp: {}}", ConfigFacts()),
+        ("platform: {gcp: {}}\n---\nplatform: {aws: {}}", ConfigFacts("gcp")),
         (
             "controlPlane: {architecture: x86_64}\ncompute: [{architecture: AARCH64}, {name: a}]",
-            Facts(architectures=frozenset({"amd64", "arm64"})),
+            ConfigFacts(architectures=frozenset({"amd64", "arm64"})),
         ),
-        ("fips: y\nfeatureSet: A\nfeatureGates: [B=true]", Facts(None, frozenset(), True, "A", ("B=true",))),
-        ("fips: false", Facts()),
-        (hosts("    - networkConfig: {interfaces: []}"), Facts("baremetal", needs_nmstate=True)),
-        ("platform: [", Facts()),
-        ("- a", Facts()),
-        ("", Facts()),
+        (
+            "fips: y\nfeatureSet: A\nfeatureGates: [B=true]",
+            ConfigFacts(None, frozenset(), True, "A", ("B=true",)),
+        ),
+        ("fips: false", ConfigFacts()),
+        (hosts("    - networkConfig: {interfaces: []}"), ConfigFacts("baremetal", needs_nmstate=True)),
+        ("platform: [", ConfigFacts()),
+        ("- a", ConfigFacts()),
+        ("", ConfigFacts()),
     ],
 )
 def test_facts_are_read_as_the_installer_reads_them(config, text, facts):
     config.write_text(text)
-    assert load(config.parent).facts == facts
+    assert load_all(config.parent)[config.name].facts == facts
 
 
 def test_a_directory_without_a_config_has_none(assets):
-    assert load(assets) is None
-    assert load(assets / "absent") is None
+    assert load_all(assets) == {}
+    assert load_all(assets / "absent") == {}
 
 
 @pytest.mark.parametrize(

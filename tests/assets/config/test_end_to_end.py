@@ -8,7 +8,7 @@ import time
 import pytest
 import yaml
 
-from shim.assets.lock import try_lock
+from shim.assets import lock
 from tests.assets.config.texts import AWS, MARK, MARKED_PULL_SECRET, METAL, METAL_MENDED, SECRETS, TEMPLATE
 from tests.support import standin
 from tests.support.tools import SHIM
@@ -46,8 +46,7 @@ def wait_until(condition):
 
 
 def is_free(assets):
-    with try_lock(assets) as free:
-        return free
+    return lock.holder(assets) is None
 
 
 @pytest.mark.parametrize("command", CONSUMING)
@@ -55,7 +54,8 @@ def test_every_consuming_command_gets_the_mended_config_and_leaves_a_backup(
     shim, config, assets, home, command
 ):
     config.write_text(METAL)
-    result = shim(*command.split(), "--dir", assets)
+    forced = ["--shim-force"] if "single-node" in command else []  # The config is for five hosts.
+    result = shim(*command.split(), *forced, "--dir", assets)
     assert result.returncode == 0, result.stderr
     assert consumed(assets) == METAL_MENDED
     assert not config.exists()

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import resource
 import signal
 import sys
@@ -8,8 +9,8 @@ import pytest
 import yaml
 
 from shim.assets.config.pending import ASIDE, pending
-from shim.assets.config.staging import recover, staged
-from shim.errors import ShimError
+from shim.assets.config.staging import recover
+from shim.base.errors import ShimError
 from tests.assets.config.texts import (
     AWS,
     MANIFEST,
@@ -25,10 +26,12 @@ from tests.support import unprivileged
 STAGE = """
 import os, sys
 from pathlib import Path
-from shim import settings
-from shim.assets.config import document, review, staging
+from shim.base import settings
+from shim.assets.config import filling, staging
+from tests.support import assessing
 directory, chosen = Path(sys.argv[1]), settings.load({}, os.environ)
-plan = review.review(directory, document.load(directory), review.Target(None, None, "create cluster"), chosen)
+plan = assessing.facts_of(directory, None, command="create cluster").review
+filled = filling.look_up(plan.edits, may_prompt=True)
 """
 
 
@@ -43,7 +46,7 @@ def holders_of_the_secret(*roots):
     return [path for path in files if MARK.encode() in path.read_bytes()]
 
 
-def test_a_healthy_config_is_backed_up_in_silence_and_not_touched(reviewed, chosen, config, capfd):
+def test_a_healthy_config_is_backed_up_in_silence_and_not_touched(staged, reviewed, chosen, config, capfd):
     review = reviewed(AWS)
     before = config.stat()
     with staged(review, chosen()) as result:
@@ -53,7 +56,7 @@ def test_a_healthy_config_is_backed_up_in_silence_and_not_touched(reviewed, chos
     assert capfd.readouterr() == ("", "")
 
 
-def test_secrets_are_filled_in_named_and_taken_out_again(reviewed, chosen, config, home, capfd):
+def test_secrets_are_filled_in_named_and_taken_out_again(staged, reviewed, chosen, config, home, capfd):
     with staged(reviewed(TEMPLATE), chosen()) as result:
         handed = yaml.safe_load(config.read_text())
         assert config.stat().st_mode & 0o777 == 0o600
@@ -74,16 +77,13 @@ def test_secrets_are_filled_in_named_and_taken_out_again(reviewed, chosen, confi
     [("", "OI_SHIM_SECRET_PULL_SECRET"), (MARK, "not JSON"), (f"{MARK}\udcff", "not UTF-8")],
     ids=["missing", "malformed", "binary"],
 )
-def test_an_unusable_secret_stops_everything_before_it_starts(
-    reviewed, chosen, config, home, monkeypatch, value, cause
-):
+def test_an_unusable_secret_stops_everything_before_it_starts(shim, config, home, monkeypatch, value, cause):
     monkeypatch.setenv("OI_SHIM_SECRET_PULL_SECRET", value)
-    with (
-        pytest.raises(ShimError, match=f"(?s)yaml:61: pullSecret needs.*{cause}") as raised,
-        staged(reviewed(TEMPLATE), chosen()),
-    ):
-        pass
-    assert MARK not in str(raised.value)
+    config.write_text(TEMPLATE)
+    result = shim("create", "manifests", "--shim-installer=/bin/true", cwd=config.parent)
+    assert result.returncode == 125
+    assert re.search(f"(?s)yaml:61: pullSecret needs.*{cause}", result.stderr)
+    assert MARK not in result.stderr
     assert os.listdir(config.parent) == [config.name]
     assert config.read_text() == TEMPLATE
     assert not (home / "data").exists()
@@ -91,7 +91,7 @@ def test_an_unusable_secret_stops_everything_before_it_starts(
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
 def test_a_linked_config_is_replaced_not_written_through_and_comes_back(
-    reviewed, chosen, config, tmp_path, link
+    staged, reviewed, chosen, config, tmp_path, link
 ):
     (template := tmp_path / "template.yaml").write_text(METAL)
     link("../template.yaml" if link is os.symlink else template, config)
@@ -102,14 +102,16 @@ def test_a_linked_config_is_replaced_not_written_through_and_comes_back(
     assert config.read_text() == METAL
 
 
-def test_a_consumed_config_is_not_put_back(reviewed, chosen, config):
+def test_a_consumed_config_is_not_put_back(staged, reviewed, chosen, config):
     with staged(reviewed(METAL), chosen()) as result:
         config.unlink()
     assert os.listdir(config.parent) == []
     assert result.backup.read_text() == METAL
 
 
-def test_a_config_edited_meanwhile_is_kept_with_a_warning_about_its_secrets(reviewed, chosen, config, capfd):
+def test_a_config_edited_meanwhile_is_kept_with_a_warning_about_its_secrets(
+    staged, reviewed, chosen, config, capfd
+):
     with staged(reviewed(TEMPLATE), chosen()), config.open("a") as file:
         file.write("# mine\n")
     assert config.read_text().endswith("# mine\n")
@@ -117,7 +119,7 @@ def test_a_config_edited_meanwhile_is_kept_with_a_warning_about_its_secrets(revi
     assert os.listdir(config.parent) == [config.name]
 
 
-def test_a_config_edited_since_the_review_is_not_replaced(reviewed, chosen, config):
+def test_a_config_edited_since_the_review_is_not_replaced(staged, reviewed, chosen, config):
     review = reviewed(METAL)
     config.write_text(AWS)
     with pytest.raises(ShimError, match="changed while"), staged(review, chosen()):
@@ -125,7 +127,7 @@ def test_a_config_edited_since_the_review_is_not_replaced(reviewed, chosen, conf
     assert config.read_text() == AWS
 
 
-def test_manifests_are_mended_for_the_run_without_a_config(reviewed, chosen, assets):
+def test_manifests_are_mended_for_the_run_without_a_config(staged, reviewed, chosen, assets):
     (assets / "openshift").mkdir()
     (manifest := assets / "openshift/host.yaml").write_text(MANIFEST)
     with staged(reviewed(), chosen()):
@@ -134,14 +136,14 @@ def test_manifests_are_mended_for_the_run_without_a_config(reviewed, chosen, ass
     assert manifest.read_text() == MANIFEST
 
 
-def test_an_agent_config_is_backed_up_and_its_passwords_filled(reviewed, chosen, assets):
+def test_an_agent_config_is_backed_up_and_its_passwords_filled(staged, reviewed, chosen, assets):
     (agent := assets / "agent-config.yaml").write_text(text := "hosts:\n- bmc: {password: keyring:bmc}\n")
     with staged(reviewed(AWS, command="agent create image"), chosen()) as result:
         assert MARK in agent.read_text()
     assert result.backup.with_name(agent.name).read_text() == agent.read_text() == text
 
 
-def test_backups_can_be_turned_off(reviewed, chosen, home):
+def test_backups_can_be_turned_off(staged, reviewed, chosen, home):
     with staged(reviewed(METAL), chosen(no_backups=True)) as result:
         assert result.backup is None
     assert not (home / "data").exists()
@@ -150,7 +152,7 @@ def test_backups_can_be_turned_off(reviewed, chosen, home):
 def test_a_kill_at_any_write_loses_nothing_and_leaves_no_secret(run, chosen, config, home):
     """A child of one interpreter dies at each call in turn that changes a file."""
     program = f"""{STAGE}
-from shim.assets.config import aside
+from shim.assets.config import originals
 def kill_at(count):
     def hook(event, arguments):
         nonlocal count
@@ -163,7 +165,7 @@ template = (directory / "install-config.yaml").read_text()
 for count in range(100):
     if not os.fork():
         kill_at(count)
-        with staging.staged(plan, chosen):
+        with staging.staged(plan, filled, chosen):
             pass
         os._exit(0)
     status = os.wait()[1]
@@ -187,7 +189,7 @@ for count in range(100):
 def killed(run, config):
     """The asset directory as a run that was killed leaves it."""
     config.write_text(TEMPLATE)
-    program = f"{STAGE}with staging.staged(plan, chosen): os.kill(os.getpid(), 9)"
+    program = f"{STAGE}with staging.staged(plan, filled, chosen): os.kill(os.getpid(), 9)"
     assert run(sys.executable, "-c", program, config.parent).returncode == -signal.SIGKILL
     assert MARK in config.read_text()
     return config.parent
@@ -239,7 +241,7 @@ def no_room():
 def test_a_write_that_fails_leaves_the_config_as_it_was(run, config, home, hindrance, mode, backups, cause):
     config.write_text(TEMPLATE)
     config.parent.chmod(mode)
-    program = f"{STAGE}with staging.staged(plan, chosen): pass"
+    program = f"{STAGE}with staging.staged(plan, filled, chosen): pass"
     env = {"OI_SHIM_NO_BACKUPS": backups, "PYTHONDONTWRITEBYTECODE": 1}
     result = run(sys.executable, "-c", program, config.parent, preexec_fn=hindrance, env=env)
     assert cause in result.stderr.rpartition("ShimError: ")[2]
@@ -250,7 +252,7 @@ def test_a_write_that_fails_leaves_the_config_as_it_was(run, config, home, hindr
 
 def test_a_healthy_config_loads_none_of_the_heavy_modules(run, config):
     config.write_text(AWS)
-    program = f"{STAGE}with staging.staged(plan, chosen): print(*sys.modules)"
+    program = f"{STAGE}with staging.staged(plan, filled, chosen): print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", program, config.parent).stdout.split())
     assert "yaml" in loaded
     assert not loaded & {"keyring", "plumbum", "rich", "loguru", "packaging", "difflib", "shutil", "tempfile"}

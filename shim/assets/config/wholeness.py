@@ -1,0 +1,37 @@
+"""Whether a file that is valid YAML is one whole config."""
+
+from collections.abc import Iterator
+
+from shim.assets.config import syntax
+from shim.assets.config.document import Document
+from shim.assets.config.nodes import Mapping, Sequence
+from shim.base.findings import Finding, Severity
+from shim.installer.commands import INSTALL_CONFIG
+
+
+def findings(name: str, document: Document) -> Iterator[Finding]:
+    if name != INSTALL_CONFIG:
+        return
+    path = str(document.path)
+    yield from _later_documents(document)
+    root = next(iter(document.roots), None)
+    if root is None or root.null:
+        fix = "Write the config, bring it back with `oi-shim config restore`, or remove the file."
+        yield Finding("config-empty", Severity.ERROR, "there are no settings in it.", fix, path)
+    elif not isinstance(root.value, Mapping):
+        kind = "a list" if isinstance(root.value, Sequence) else "one piece of text"
+        message = f"it holds {kind}, not a mapping of settings."
+        fix = "A config starts with `apiVersion: v1`, at the left margin."
+        yield Finding("config-shape", Severity.ERROR, message, fix, path, root.line)
+
+
+def _later_documents(document: Document) -> Iterator[Finding]:
+    text, at = document.source.text, document.tree.end
+    for line in text[at:].splitlines(keepends=True):
+        if line.removeprefix("---").removeprefix("...").partition("#")[0].strip():
+            message = "the installer reads only the first YAML document, and ignores everything from here on."
+            fix = "If these are settings, remove the `---` or `...` above them."
+            number = syntax.line_at(text, at)
+            yield Finding("yaml-later-document", Severity.WARNING, message, fix, str(document.path), number)
+            return
+        at += len(line)

@@ -1,0 +1,1 @@
+"""What every other part uses. It knows nothing of the rest."""

@@ -1,0 +1,40 @@
+"""One thing that a check noticed."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Severity(StrEnum):
+    ERROR = "error"  # The installer is sure to reject it, or the install is sure to fail: the shim refuses.
+    WARNING = "warning"  # Very likely a mistake, or a server gave a definite bad answer.
+    NOTE = "note"  # Something that the shim mends, or that only `doctor` need mention.
+
+    @classmethod
+    def error_if(cls, sure: bool) -> "Severity":
+        return cls.ERROR if sure else cls.WARNING
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str  # Stable: scripts match on it.
+    severity: Severity
+    message: str
+    fix: str
+    file: str | None = None
+    line: int | None = None
+    evidence: str | None = None  # The deciding line of a log or an answer: short, and with secrets masked.
+
+    @classmethod
+    def of_error(cls, id: str, severity: Severity, error: Exception) -> "Finding":
+        """For a `ShimError`, whose first line says what is wrong and whose others say what to do."""
+        message, _, fix = str(error).partition("\n")
+        return cls(id, severity, message, fix)
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        lines = [f"{place}: {self.message}" if place else self.message]
+        if self.evidence:
+            lines.append(f"> {self.evidence}")
+        if self.fix:
+            lines.append(self.fix)
+        return "\n".join(lines)

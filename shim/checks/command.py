@@ -1,0 +1,76 @@
+"""Commands that cannot work: with this config, beside another command, or with the user's hooks."""
+
+from collections.abc import Iterator
+
+from shim.base.findings import Finding, Severity
+from shim.base.quoting import quoted
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.registry import WRITING, check, config_check, only
+from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
+from shim.launch import hooks
+
+
+@check(
+    "busy",
+    "other commands in the asset directory",
+    {"directory-busy": "Another `create` or `destroy` is at work in the asset directory"},
+    commands=WRITING,
+)
+def busy(facts: Facts) -> Iterator[Finding]:
+    if facts.holder:
+        message = f"another command is at work in {facts.directory}, and two would corrupt its state."
+        fix = f"It is {facts.holder}.\n"
+        fix += "Let it finish, or stop that process. `wait-for` and `gather` can run beside it."
+        yield Finding("directory-busy", Severity.ERROR, message, fix)
+
+
+@check(
+    "hooks", "the hooks", {"hook-unusable": "A pre-hook is not executable, or lies in the asset directory"}
+)
+def unusable_hooks(facts: Facts) -> Iterator[Finding]:
+    for hook in facts.hooks.before if facts.hooks else ():
+        if fault := hooks.fault(hook, facts.directory):
+            yield Finding("hook-unusable", Severity.ERROR, f"the hook {hook} {fault}", "")
+
+
+@config_check(
+    "command-platform",
+    "whether the installer can build this platform",
+    {"command-unsupported": "`create cluster` on platform `none` or `external`, which it cannot build"},
+    configs=(INSTALL_CONFIG,),
+    or_remembered=True,
+    commands=only("create cluster"),
+)
+def platform_without_infrastructure(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    platform, where = facts.cluster.cloud, quoted(facts.directory)
+    if platform not in ("none", "external"):
+        return
+    message = f"`create cluster` cannot build platform {platform}, where you provide the machines."
+    fix = f"For a UPI install, run: oi-shim create ignition-configs --dir {where}"
+    if AGENT_CONFIG in facts.cluster.configs:
+        fix = f"For an agent-based install, run: oi-shim agent create image --dir {where}"
+    field = config.root.child("platform")
+    yield config.error("command-unsupported", message, fix, field.key_line if field else None)
+
+
+@config_check(
+    "command-single-node",
+    "whether the config is for a single node",
+    {"single-node-unsuited": "The config lacks `bootstrapInPlace`, or has more than one replica"},
+    configs=(INSTALL_CONFIG,),
+    or_remembered=True,
+    commands=only("create single-node-ignition-config"),
+)
+def single_node(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    in_place = config.root.child("bootstrapInPlace")
+    if in_place is None or in_place.null:
+        message = "a single-node Ignition config needs bootstrapInPlace, and the config has none."
+        fix = "Add it, with the disk to install on: bootstrapInPlace: {installationDisk: /dev/disk/by-id/...}"
+        yield config.error("single-node-unsuited", message, fix, None)
+    replicas = next(iter(config.root.select("controlPlane.replicas")), None)
+    stated = replicas.text if replicas else ""
+    # Any other way to write a number is left to the installer.
+    if stated == "" or (stated and stated.isdecimal() and stated.lstrip("0") != "1"):
+        message = f"a single-node Ignition config needs one control plane replica, not {stated or 3}."
+        line = replicas.line if replicas else None
+        yield config.error("single-node-unsuited", message, "Set controlPlane.replicas to 1.", line)

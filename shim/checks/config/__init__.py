@@ -1,0 +1,1 @@
+"""Checks of the configs that the installer reads."""

@@ -1,0 +1,93 @@
+"""Bare-metal hosts that the installer lets through, and that then never join the cluster as meant."""
+
+from collections.abc import Iterator
+
+from shim.assets.config import aliases, knowledge
+from shim.assets.config.aliases import UserAliases
+from shim.assets.config.fields import Field, shown
+from shim.assets.config.knowledge import PROFILE, PROFILES, ROLE
+from shim.base.findings import Finding, Severity
+from shim.base.versions import spelt
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.registry import config_check
+from shim.installer.commands import INSTALL_CONFIG
+
+
+@config_check(
+    "profiles",
+    "the hosts' roles and profiles",
+    {
+        "role-unknown": "A host's `role` counts as none, so the host may become a master",
+        "hardware-profile-unknown": "A `hardwareProfile` is neither a profile nor an alias",
+        "hardware-profile-too-new": "A `hardwareProfile` came with a later release",
+    },
+    configs=(INSTALL_CONFIG,),
+)
+def roles_and_profiles(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    root, target, user = config.root, facts.target, facts.settings.profile_aliases
+    hosts = root.select(knowledge.HOSTS)
+    faulty = []
+    for host in hosts:
+        role = host.child("role")
+        if role and role.text and not aliases.meaning(role.text, ROLE):
+            message = f"role {shown(role.text)} counts as no role, so this host may become a master."
+            yield config.warning("role-unknown", message, "Write master or worker.", role.line)
+        field = host.child("hardwareProfile")
+        if field and field.text:
+            profile = aliases.meaning(field.text, PROFILE, user)
+            if profile is None or target.before(PROFILES[profile]):
+                faulty.append((host, field, profile))
+    if not faulty:
+        return
+    # The agent and image-based installers ignore profiles, and `create install-config` acts on none.
+    used = INSTALL_CONFIG in facts.command.consumes and not facts.command.method
+    enough_without = len(hosts) - len(faulty) >= _replicas(root)
+    advice: dict[str, tuple[str, str]] = {}
+    for host, field, profile in faulty:
+        text = field.text or ""
+        master = aliases.meaning(host.text_at("role") or "", ROLE) == "master"
+        checked = master or target.before(knowledge.WORKER_PROFILES_UNCHECKED)
+        if profile is None:
+            if text not in advice:
+                advice[text] = _unknown(text, user, suggest=len(advice) < 100)
+            sure = used and (checked or not enough_without)
+            yield config.finding(
+                "hardware-profile-unknown", Severity.error_if(sure), *advice[text], field.line
+            )
+        else:
+            # A worker's profile is read by the payload's operator, which may be ahead of the installer.
+            message = (
+                f"hardwareProfile {shown(text)} needs an installer of {spelt(PROFILES[profile])} or later."
+            )
+            fix = f'Write "{knowledge.DEFAULT_PROFILE}", or use a newer installer.'
+            yield config.finding(
+                "hardware-profile-too-new", Severity.error_if(used and checked), message, fix, field.line
+            )
+
+
+def _unknown(text: str, user: UserAliases, *, suggest: bool) -> tuple[str, str]:
+    """Suggesting is slow, and of no use where a hundred other names were wrong already."""
+    import difflib
+
+    known = f"The profiles are {', '.join(PROFILES)}."
+    if (meant := aliases.user_alias(text, user)) is not None:
+        message = (
+            f"hardwareProfile {shown(text)} is your alias for {shown(meant)}, which is not a known profile."
+        )
+        return message, f"Correct [aliases.hardware_profile] in config.toml. {known}"
+    names = [*PROFILES, *(alias for alias, _ in (*PROFILE.aliases, *user) if alias)]
+    close = difflib.get_close_matches(text[:40].lower(), names, n=1) if suggest else []
+    meant = aliases.meaning(close[0], PROFILE, user) if close else None
+    return (
+        f"hardwareProfile {shown(text)} is not a known profile;",
+        'this host would never leave "match profile". ' + (f'Did you mean "{meant}"?' if meant else known),
+    )
+
+
+def _replicas(root: Field) -> int:
+    """How many hosts the install waits for."""
+    workers = [pool.text_at("replicas") or "" for pool in root.select("compute[]")] or [""]
+    stated = (root.text_at("controlPlane.replicas") or "", *workers)
+    return sum(
+        int(text) if text.isdecimal() and len(text) < 9 else knowledge.DEFAULT_REPLICAS for text in stated
+    )

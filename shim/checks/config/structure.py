@@ -1,0 +1,91 @@
+"""YAML that can be read, but not as the user means it."""
+
+import re
+from collections.abc import Iterator
+
+from shim.assets.config import knowledge
+from shim.assets.config.fields import shown
+from shim.assets.config.nodes import Mapping, Scalar, Sequence, resolve
+from shim.base.findings import Finding, Severity
+from shim.base.versions import spelt
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.registry import config_check
+from shim.installer.commands import INSTALL_CONFIG
+
+# The places that the shim itself looks into.
+_SHAPES = {
+    "platform": Mapping,
+    "platform.baremetal": Mapping,
+    "platform.baremetal.hosts": Sequence,
+    knowledge.HOSTS: Mapping,
+    "controlPlane": Mapping,
+    "compute": Sequence,
+    "compute[]": Mapping,
+    "networking": Mapping,
+}
+_SHAPE_ADVICE = {
+    Mapping: ("a mapping", "Write its keys below it, indented, as `key: value`."),
+    Sequence: ("a list", "Start each of its items with `- `."),
+}
+
+
+@config_check(
+    "duplicate-keys",
+    "repeated keys",
+    {"yaml-duplicate-key": "A key is set twice, or overrides a `<<` merge. An error from 4.10"},
+    configs=(INSTALL_CONFIG,),
+)
+def duplicate_keys(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    fatal = knowledge.DUPLICATE_KEYS_FATAL
+    for duplicate in config.document.tree.duplicates:
+        first, second = resolve(duplicate.first.key), resolve(duplicate.second.key)
+        assert isinstance(first, Scalar) and isinstance(second, Scalar)
+        how, fix = "twice", "Keep one of the two."
+        if duplicate.through_merge:
+            how, fix = "both by a `<<` merge and again", f"{fix} A merged key cannot be overridden."
+        lines = " and ".join(map(str, sorted({duplicate.first.key.line, duplicate.second.key.line})))
+        message = (
+            f"{shown(first.text)} is set {how} (line {lines}), which installers reject from {spelt(fatal)}."
+        )
+        severity = Severity.error_if(_are_one_key(first, second) and facts.target.since(fatal))
+        yield config.finding("yaml-duplicate-key", severity, message, fix, duplicate.line)
+
+
+def _are_one_key(first: Scalar, second: Scalar) -> bool:
+    """`1` and `"1"`, or `on` and `"on"`, are different keys to go-yaml."""
+    text_either_way = re.fullmatch(r"(?i)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z].*", first.text)
+    return first.tag == second.tag and (bool(first.style) == bool(second.style) or bool(text_either_way))
+
+
+@config_check(
+    "shapes",
+    "lists and mappings",
+    {"config-shape": "A list stands where a mapping belongs, or the other way round"},
+    configs=(INSTALL_CONFIG,),
+)
+def shapes(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    for place, shape in _SHAPES.items():
+        for field in config.root.select(place):
+            if not (field.null or isinstance(field.value, shape)):
+                kind, fix = _SHAPE_ADVICE[shape]
+                yield config.error("config-shape", f"{field} must be {kind}.", fix, field.line)
+
+
+@config_check(
+    "invisible-characters",
+    "invisible characters",
+    {"yaml-invisible": "A key holds a no-break or zero-width space, as text pasted from a web page may"},
+    configs=(INSTALL_CONFIG,),
+)
+def invisible_characters(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    if config.document.source.text.isascii():
+        return
+    for field in config.root.descendants():
+        if odd := re.search("[\xa0\u200b\ufeff]", str(field.steps[-1])):
+            message = (
+                f"a key here holds the invisible character U+{ord(odd[0]):04X}, so it will not be recognised."
+            )
+            yield config.warning(
+                "yaml-invisible", message, "Retype it, and any lines like it.", field.key_line
+            )
+            return

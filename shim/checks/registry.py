@@ -1,0 +1,152 @@
+"""Every check, with what it finds, when it applies and what it needs.
+
+A check is a function under `shim/checks/`, decorated with `check` or `config_check`.
+"""
+
+import functools
+import importlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from shim.base.findings import Finding
+from shim.checks.facts import ConfigFile, Facts
+from shim.installer.commands import InstallerCommand
+
+
+class Need(Enum):
+    INSTALLER = "the installer"  # On disk, to be looked into.
+    THIS_HOST = "this host"  # Not one named by `doctor --host`.
+    NETWORK = "the network"
+    INSTALLER_RUN = "a run of the installer"
+
+
+class Commands(NamedTuple):
+    description: str  # For the manual.
+    include: Callable[[InstallerCommand], bool]
+
+
+def only(*names: str) -> Commands:
+    return Commands(", ".join(f"`{name}`" for name in names), lambda command: command.name in names)
+
+
+EVERY = Commands("all", lambda command: command.uses_assets)
+WRITING = Commands("`create`, `destroy`", lambda command: command.writes_assets)
+CREATING = Commands("`create`", lambda command: command.creates)
+PROVISIONING = Commands("`create cluster`, `destroy bootstrap`", lambda command: command.provisions)
+BOOTING = Commands("those that machines boot from", lambda command: command.boots)
+
+
+class NotChecked(NamedTuple):
+    """Yielded by a check that could not find out."""
+
+    subject: str  # Fits in "Not checked: ...".
+    reason: str
+
+
+class Observation(NamedTuple):
+    """Yielded by a probe for each question, whatever came back. `doctor --full` lists them."""
+
+    question: str
+    answer: str
+    outcome: str  # ok, bad or unknown.
+
+
+Result = Finding | NotChecked | Observation
+
+
+class Check(NamedTuple):
+    id: str  # Stable: it is in JSON.
+    subject: str  # Fits in "Not checked: ...".
+    finds: dict[str, str]  # The id of each finding, and its cause in the manual's words.
+    run: Callable[[Facts], Iterable[Result]]
+    commands: Commands
+    needs: tuple[Need, ...]
+    since: tuple[int, ...] | None
+    before: tuple[int, ...] | None
+    configs: tuple[str, ...] = ()  # `config check` makes only the checks that name some.
+    or_remembered: bool = False
+
+    def applies(self, facts: Facts) -> bool:
+        """With the version unknown it does, and the check itself decides how sure it can be."""
+        if not self.commands.include(facts.command):
+            return False
+        if self.since and facts.target.before(self.since):
+            return False
+        if self.before and facts.target.since(self.before):
+            return False
+        if self.configs:
+            return any(facts.config(name, or_remembered=self.or_remembered) for name in self.configs)
+        return True
+
+
+_OfFacts = Callable[[Facts], Iterable[Result]]
+_OfConfig = Callable[[ConfigFile, Facts], Iterable[Result]]
+_registered: list[Check] = []
+
+
+def check(
+    id: str,
+    subject: str,
+    finds: dict[str, str],
+    *,
+    commands: Commands = EVERY,
+    needs: tuple[Need, ...] = (),
+    since: tuple[int, ...] | None = None,
+    before: tuple[int, ...] | None = None,
+) -> Callable[[_OfFacts], _OfFacts]:
+    """A check of the host, the installer or the asset directory."""
+
+    def register(function: _OfFacts) -> _OfFacts:
+        _registered.append(Check(id, subject, finds, function, commands, needs, since, before))
+        return function
+
+    return register
+
+
+def config_check(
+    id: str,
+    subject: str,
+    finds: dict[str, str],
+    *,
+    configs: tuple[str, ...],
+    or_remembered: bool = False,
+    commands: Commands = CREATING,
+    needs: tuple[Need, ...] = (),
+    since: tuple[int, ...] | None = None,
+    before: tuple[int, ...] | None = None,
+) -> Callable[[_OfConfig], _OfConfig]:
+    """A check that is called with each of those configs that the command reads. See `Facts.config`."""
+
+    def register(function: _OfConfig) -> _OfConfig:
+        def run(facts: Facts) -> Iterator[Result]:
+            for name in configs:
+                if config := facts.config(name, or_remembered=or_remembered):
+                    yield from function(config, facts)
+
+        _registered.append(
+            Check(id, subject, finds, run, commands, needs, since, before, configs, or_remembered)
+        )
+        return function
+
+    return register
+
+
+@functools.cache
+def every_check() -> tuple[Check, ...]:
+    """In the order of their ids, which does not depend on who imported what first."""
+    for module in _modules(__name__.rpartition(".")[0], os.path.dirname(__file__)):
+        importlib.import_module(module)
+    return tuple(sorted(_registered, key=lambda each: each.id))
+
+
+def _modules(package: str, folder: str) -> Iterator[str]:
+    for entry in os.scandir(folder):
+        name = entry.name.removesuffix(".py")
+        if name.startswith("_") or not name.isidentifier():
+            continue
+        if entry.is_dir():
+            yield from _modules(f"{package}.{name}", entry.path)
+        else:
+            yield f"{package}.{name}"

@@ -1,0 +1,1 @@
+"""Why an install failed, from the logs and bundles that it left."""

@@ -1,0 +1,52 @@
+"""What the planner is told about an installer, and what it answers."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from shim.base.findings import Finding
+from shim.host import Host, Obstacle
+from shim.installer.contents import Installer
+from shim.installer.fitness import Component
+from shim.installer.needs import Needs
+from shim.remedies.overrides import Overrides
+from shim.remedies.repair import Repair
+
+
+class Want(Enum):
+    """What a plan may ask for before it can be finished."""
+
+    HOST_BUILD = auto()
+    LENDER = auto()
+    SUBSTITUTE = auto()
+    CONSENT = auto()
+
+
+@dataclass(frozen=True)
+class Acquired:
+    installer: Installer | None = None
+    components: tuple[Component, ...] = ()
+    tried: tuple[str, ...] = ()  # What was passed over, and why.
+    provisional: bool = False  # A download, or a question, might yet provide it.
+    granted: bool = False
+
+
+@dataclass(frozen=True)
+class InstallerFacts:
+    host: Host
+    installer: Installer
+    obstacle: Obstacle | None  # Why this host cannot execute the installer.
+    needs: Needs
+    components: tuple[Component, ...]
+    os_arch: str
+    overrides: Overrides
+    may_consent: bool  # Consent to a substitute has been given, or can be asked for.
+    answers: dict[Want, Acquired] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    repairs: tuple[Repair, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    wants: Want | None = None
+    parts: tuple[str, ...] = ()  # What a lender is wanted for.
+    cannot_run: bool = False

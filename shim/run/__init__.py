@@ -1,0 +1,1 @@
+"""The journey of an installer's command: selection, assessment, delegation, and what follows."""

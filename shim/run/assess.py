@@ -1,0 +1,221 @@
+"""The one route to a verdict, for `doctor`, `config check`, a dry run and a real run."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from shim.assets.config import filling
+from shim.assets.config.filling import Filling
+from shim.assets.config.review import review
+from shim.assets.config.target import Target
+from shim.base import versions
+from shim.base.errors import CannotRun, NotFetched, NotFound, ShimError
+from shim.base.findings import Finding, Severity
+from shim.base.settings import Settings
+from shim.checks import registry, runner
+from shim.checks.facts import Facts
+from shim.checks.registry import Check, Need, NotChecked, Observation
+from shim.cluster import Cluster
+from shim.host import Host
+from shim.installer import file
+from shim.installer.cache import Inspector
+from shim.installer.commands import InstallerCommand
+from shim.installer.contents import Generation
+from shim.launch.hooks import Hooks
+from shim.remedies.overrides import RELEASE_IMAGE
+from shim.remedies.plans import InstallerFacts
+from shim.remedies.repair import Repair
+from shim.run.means import Means, SecretLookup
+from shim.run.planning import Planning, Remedies
+from shim.run.selection import Choice
+
+
+class Question(NamedTuple):
+    """What is to be assessed."""
+
+    command: InstallerCommand
+    cluster: Cluster
+    host: Host
+    settings: Settings
+    installer: Choice | ShimError  # Or why there is none.
+    hooks: Hooks | None = None
+    holder: str | None = None  # Another command that is at work in the directory.
+    platform: str | None = None  # Instead of the config's.
+    every_platform: bool = False  # With the platform unknown, any faulty part counts as a fault.
+    configs_only: bool = False  # The installer is only something to judge the configs against.
+    alone: bool = False  # The config was named, and what lies beside it does not count.
+
+
+@dataclass(frozen=True)
+class Assessment:
+    facts: Facts
+    filling: Filling
+    chosen: InstallerFacts | None
+    remedies: Remedies | None
+    findings: tuple[Finding, ...]
+    not_checked: tuple[NotChecked, ...]
+    observations: tuple[Observation, ...]
+    no_installer: ShimError | None  # Why there is none that can be used.
+
+    @property
+    def repairs(self) -> tuple[Repair, ...]:
+        return self.remedies.repairs if self.remedies else ()
+
+    @property
+    def running(self) -> InstallerFacts:
+        """For an assessment that has an installer."""
+        assert self.remedies
+        return self.remedies.running
+
+    @property
+    def objections(self) -> list[Finding]:
+        """What a run is refused for, unless it is forced."""
+        return _objections(self.findings, self.facts.settings)
+
+
+def assess(question: Question, means: Means) -> Assessment:
+    settings = question.settings
+    planning, chosen, no_installer = _examined(question, means)
+    facts, filled = _facts(question, means, chosen)
+    found = [*facts.review.findings, *filled.findings]
+    if no_installer and not question.configs_only:
+        found.append(_of_absence(no_installer, settings))
+
+    checks = [each for each in registry.every_check() if each.configs or not question.configs_only]
+    quick = runner.run(filter(_is_quick, checks), facts, _lacking(facts, means))
+    found += quick.findings
+    # Nothing is downloaded, asked or waited for on behalf of a run that is going to be refused anyway.
+    if _objections(found, settings) and not (settings.force or means.thorough):
+        means = means._replace(fetches=False, ask=None, probes=False)
+
+    remedies = None
+    if planning and chosen and not question.configs_only:
+        remedies = planning.remedies(chosen, means)
+        found += remedies.findings
+    running = remedies.running if remedies else chosen
+    if running and not running.obstacle:
+        facts = replace(facts, runnable=running.installer)
+
+    slow = runner.run((each for each in checks if not _is_quick(each)), facts, _lacking(facts, means))
+    found += slow.findings
+    locked = (
+        NotChecked(f'the secret "{name}"', "it may need a prompt: add --full") for name in filled.unknown
+    )
+    return Assessment(
+        facts,
+        filled,
+        chosen,
+        remedies,
+        tuple(sorted(found, key=lambda finding: (finding.file or "", finding.line or 0))),
+        (*locked, *quick.not_checked, *slow.not_checked),
+        slow.observations,
+        no_installer,
+    )
+
+
+def _examined(
+    question: Question, means: Means
+) -> tuple[Planning | None, InstallerFacts | None, ShimError | None]:
+    choice, host, settings = question.installer, question.host, question.settings
+    if isinstance(choice, ShimError):
+        return None, None, choice
+    command = question.command._replace(provisions=False) if question.configs_only else question.command
+    planning = Planning(
+        choice,
+        command,
+        question.cluster,
+        question.platform or question.cluster.cloud,
+        question.every_platform,
+        host,
+        settings,
+        Inspector(settings.directories.cache, host.platform, writes=means.caches),
+    )
+    try:
+        chosen = planning.examine(choice.path)
+        if host.local and not chosen.obstacle and not question.configs_only:
+            file.require_executable(choice.path)
+    except (NotFound, CannotRun) as error:
+        return None, None, error
+    return planning, chosen, None
+
+
+def _facts(question: Question, means: Means, chosen: InstallerFacts | None) -> tuple[Facts, Filling]:
+    cluster, settings = question.cluster, question.settings
+    override = os.environ.get(RELEASE_IMAGE) or None
+    target = _target(question, chosen, override)
+    reviewed = review(cluster.directory, cluster.configs, target, settings, alone=question.alone)
+    if means.secrets is SecretLookup.POSTPONED:
+        filled = filling.postponed(reviewed.edits)
+    else:
+        filled = filling.look_up(reviewed.edits, may_prompt=means.secrets is SecretLookup.WITH_PROMPTS)
+    facts = Facts(
+        cluster,
+        target,
+        settings,
+        question.host,
+        reviewed,
+        filled.values,
+        image_override=override,
+        made=question.installer.record if isinstance(question.installer, Choice) else None,
+        hooks=question.hooks,
+        holder=question.holder,
+        thorough=means.thorough,
+    )
+    if chosen is None:
+        return facts, filled
+    needs = chosen.needs
+    if not (question.platform or cluster.cloud) and chosen.installer.generation is Generation.CLUSTER_API:
+        needs = replace(needs, certain=False)  # There is no telling which way it will go.
+    return replace(facts, installer=chosen.installer, needs=needs, os_arch=chosen.os_arch), filled
+
+
+def _target(question: Question, chosen: InstallerFacts | None, override: str | None) -> Target:
+    if chosen:
+        payload = None if override else chosen.installer.stamps.payload
+        return Target(chosen.installer.numbers, payload, question.command)
+    if isinstance(question.installer, NotFetched):
+        return Target(versions.numbers_in(question.installer.which), None, question.command)
+    return Target(None, None, question.command)
+
+
+def _of_absence(error: ShimError, settings: Settings) -> Finding:
+    if isinstance(error, NotFetched) and not settings.offline:
+        fix = f"A run fetches it. To fetch it now, run: oi-shim releases install {error.which}"
+        return Finding("installer-not-fetched", Severity.NOTE, str(error), fix)
+    id = "installer-not-found" if isinstance(error, NotFound) else "installer-unusable"
+    finding = Finding.of_error(id, Severity.ERROR, error)
+    return finding if finding.fix else replace(finding, fix="Choose another installer.")
+
+
+def _is_quick(check: Check) -> bool:
+    return Need.NETWORK not in check.needs and Need.INSTALLER_RUN not in check.needs
+
+
+def _lacking(facts: Facts, means: Means) -> dict[Need, str]:
+    lacking = {}
+    if facts.installer is None:
+        lacking[Need.INSTALLER] = "there is no installer on disk"
+    if not facts.host.local:
+        lacking[Need.THIS_HOST] = "the host is another machine"
+    if not means.thorough:
+        lacking[Need.INSTALLER_RUN] = "add --full"
+    elif facts.runnable is None or not facts.host.local:
+        lacking[Need.INSTALLER_RUN] = "there is no installer on disk that runs here"
+    if not means.probes:
+        lacking[Need.NETWORK] = "probes are off: add --shim-probes" if means.thorough else "add --full"
+    return lacking
+
+
+def _objections(findings: Iterable[Finding], settings: Settings) -> list[Finding]:
+    refused = (Severity.ERROR, Severity.WARNING) if settings.strict else (Severity.ERROR,)
+    return [finding for finding in findings if finding.severity in refused]
+
+
+def not_checked_line(not_checked: Iterable[NotChecked]) -> str | None:
+    """What an all-clear leaves out, in one line."""
+    subjects: dict[str, list[str]] = {}
+    for each in not_checked:
+        subjects.setdefault(each.reason, []).append(each.subject)
+    groups = [f"{', '.join(dict.fromkeys(names))} ({reason})" for reason, names in subjects.items()]
+    return f"Not checked: {'; '.join(groups)}." if groups else None

@@ -1,0 +1,167 @@
+"""Acting on an assessment: refuse, or repair and delegate."""
+
+import os
+from contextlib import ExitStack, suppress
+
+from shim import cluster, host
+from shim.assets import lock
+from shim.assets.config import staging
+from shim.assets.lock import Claim
+from shim.base import console, log
+from shim.base.errors import CannotRun, NotFetched, ShimError
+from shim.base.findings import Severity
+from shim.base.settings import Settings
+from shim.invocation import Invocation
+from shim.launch import hooks, process, supervisor
+from shim.launch.hooks import Hooks
+from shim.launch.process import Launch
+from shim.launch.workspace import Workspace
+from shim.run import means, post_run, selection
+from shim.run.assess import Assessment, Question, assess
+from shim.run.means import Means
+from shim.run.selection import Choice
+
+
+def describe(invocation: Invocation, settings: Settings, installer: Choice | ShimError) -> int:
+    """A dry run."""
+    lifecycle = hooks.find(invocation.command, settings)
+    holder = lock.holder(invocation.directory)
+    assessment = _assess(invocation, settings, installer, lifecycle, holder, means.DRY_RUN)
+    _refuse_if_blocked(assessment)
+    _warn(assessment)
+    for repair in assessment.repairs:
+        condition = " (provisional: needs a download)" if repair.provisional else ""
+        console.note(f"plan: {repair.summary}{condition}")
+    for step in assessment.facts.review.steps:
+        console.note(f"plan: {step.summary}")
+    for hook in (*lifecycle.before, *lifecycle.after):
+        console.note(f"plan: running the hook {hook}")
+    if isinstance(installer, ShimError):
+        console.note(f"dry run: {installer}; it would be fetched, inspected and run")
+    else:
+        console.note(f"dry run: would run {assessment.running.installer.path} {invocation.command}".rstrip())
+    return 0
+
+
+def run(invocation: Invocation, settings: Settings, choice: Choice) -> int:
+    lifecycle = hooks.find(invocation.command, settings)
+    supervisor.unwind_on_signals()
+    if lifecycle.before:
+        # Hooks run with the directory unclaimed: one may run `create manifests` there.
+        holder = lock.holder(invocation.directory)
+        assessment = _assess(
+            invocation, settings._replace(strict=False), choice, lifecycle, holder, means.BEFORE_HOOKS
+        )
+        _refuse_if_blocked(assessment)
+        lifecycle.run_before(_hook_facts(assessment), force=settings.force)
+        # One may also have written the config, which decides the build.
+        cluster.read.cache_clear()
+        choice = selection.select(invocation, settings, quietly=True)
+    with ExitStack() as stack:
+        claim = _claim(invocation, stack)
+        assessment = _assess(
+            invocation, settings, choice, lifecycle, claim.holder, means.of_real_run(settings)
+        )
+        _refuse_if_blocked(assessment)
+        _warn(assessment)
+        if invocation.traits.creates and not os.path.isdir(invocation.directory):
+            with suppress(OSError):  # The installer will say why.
+                invocation.directory.mkdir(0o755, parents=True)
+            claim = _claim(invocation, stack)
+            if claim.holder and not settings.force:
+                raise ShimError(f"{claim.holder} has just begun in {invocation.directory}. Let it finish.")
+        status = _delegate(invocation, choice, assessment, claim, lifecycle)
+    with post_run.guarded("run the hooks"):
+        lifecycle.run_after(_hook_facts(assessment), status)
+    log.flush(only_if_open=status == 0 and not settings.verbose)
+    return status
+
+
+def _assess(
+    invocation: Invocation,
+    settings: Settings,
+    installer: Choice | ShimError,
+    lifecycle: Hooks,
+    holder: str | None,
+    allowed: Means,
+) -> Assessment:
+    here = cluster.read(invocation.directory)
+    question = Question(invocation.traits, here, host.detect(), settings, installer, lifecycle, holder)
+    return assess(question, allowed)
+
+
+def _delegate(
+    invocation: Invocation, choice: Choice, assessment: Assessment, claim: Claim, lifecycle: Hooks
+) -> int:
+    settings, command = assessment.facts.settings, invocation.traits
+    launch = Launch(choice.path, (choice.name, *invocation.arguments))
+    start = post_run.log_size(invocation.directory)
+    with Workspace(invocation.directory, settings) as workspace:
+        for repair in assessment.repairs:
+            launch = repair.apply(launch, workspace)
+        with staging.staged(assessment.facts.review, assessment.filling, settings) as staged:
+            for repair in assessment.repairs:
+                console.note(repair.summary)
+            post_run.record_maker(invocation, choice, assessment)
+            log.debug(f"running {launch.path} {invocation.command}")
+            if not (lifecycle.after or command.writes_assets or command.waits):  # Else nothing is left to do.
+                supervisor.stand_down()
+                process.become(launch)
+            lifecycle.prepare()
+            watch = supervisor.Watch(
+                starting=lambda: claim.share(invocation.command),
+                settled=post_run.load_what_follows,
+                tend=workspace.tend,
+            )
+            status = supervisor.run(launch, watch)
+            workspace.finished = status == 0
+    log.debug(f"the installer ended with status {status}")
+    post_run.remember(invocation, assessment, status)
+    if status:
+        post_run.explain_failure(invocation, assessment, start, staged.backup)
+    return status
+
+
+def _claim(invocation: Invocation, stack: ExitStack) -> Claim:
+    """Take the asset directory for a command that writes to it."""
+    if not invocation.traits.writes_assets:
+        return Claim()
+    return stack.enter_context(lock.claimed(invocation.directory, invocation.command))
+
+
+def _refuse_if_blocked(assessment: Assessment) -> None:
+    settings, absence = assessment.facts.settings, assessment.no_installer
+    will_be_fetched = isinstance(absence, NotFetched) and not settings.offline
+    if absence and not will_be_fetched:
+        raise absence
+    if settings.force or not assessment.objections:
+        return
+    for finding in assessment.findings:
+        if finding.severity is Severity.ERROR:
+            console.error(str(finding))
+        elif finding.severity is Severity.WARNING:
+            console.warn(str(finding))
+    if assessment.remedies and assessment.remedies.cannot_run:
+        raise CannotRun("the installer cannot run on this host. Nothing was changed.")
+    refusal = "the installer was not started, and nothing was changed. --shim-force runs it anyway."
+    if all(finding.severity is Severity.WARNING for finding in assessment.objections):
+        refusal = f"strict is set, so a warning is a refusal.\n{refusal.capitalize()}"
+    raise ShimError(refusal)
+
+
+def _warn(assessment: Assessment) -> None:
+    for finding in assessment.findings:
+        if finding.severity is not Severity.NOTE:
+            console.warn(str(finding))
+    for each in assessment.not_checked:
+        log.debug(f"not checked: {each.subject} ({each.reason})")
+
+
+def _hook_facts(assessment: Assessment) -> dict[str, str]:
+    installer = assessment.running.installer
+    return {
+        "DIR": os.path.abspath(assessment.facts.directory),
+        "INSTALLER": str(installer.path),
+        "VERSION": installer.stamps.version or "",
+        "CLOUD": assessment.facts.cluster.cloud or "",
+    }

@@ -1,0 +1,178 @@
+"""Which installer runs."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from shim.assets import record
+from shim.assets.record import Record
+from shim.base import console, log, programs, wrappers
+from shim.base.errors import CannotRun, NotFetched, NotFound, ShimError
+from shim.base.settings import Settings, is_path
+from shim.invocation import INSTALLER_NAME, Invocation
+from shim.releases import pins
+
+if TYPE_CHECKING:
+    from shim.base.platforms import Platform
+    from shim.installer.stamps import Stamps
+    from shim.releases.builds import Build
+
+
+class Choice(NamedTuple):
+    path: Path
+    name: str  # Its argv[0].
+    stored: bool = False
+    record: Record | None = None  # The asset directory's, whichever installer was chosen.
+
+
+def select(
+    invocation: Invocation,
+    settings: Settings,
+    *,
+    fetch: bool = True,
+    host: "Platform | None" = None,
+    quietly: bool = False,
+) -> Choice:
+    """Without `fetch`, a release that is not on disk raises `NotFetched`. `quietly`: for a second look."""
+    made = record.find(invocation.directory, settings)
+    choice = _Search(invocation, settings, fetch, host, quietly).first_match(made)
+    log.debug(f"chose {choice.path}")
+    return choice._replace(name=INSTALLER_NAME if invocation.as_installer else choice.name, record=made)
+
+
+def on_disk(invocation: Invocation, settings: Settings, host: "Platform | None" = None) -> Choice | ShimError:
+    """The installer that would run, or why there is none at hand."""
+    try:
+        return select(invocation, settings, fetch=False, host=host)
+    except (NotFound, CannotRun) as error:
+        return error
+
+
+class _Search:
+    def __init__(
+        self, invocation: Invocation, settings: Settings, fetch: bool, host: "Platform | None", quietly: bool
+    ) -> None:
+        self._quietly = quietly
+        self._invocation, self._settings, self._fetch, self._host = invocation, settings, fetch, host
+
+    def first_match(self, made: Record | None) -> Choice:
+        settings = self._settings
+        # In one asset directory, `+stable-4.18` goes on meaning the release that it meant at first.
+        repeated = made is not None and made.stored and made.asked == settings.installer
+        if settings.installer and not repeated and (choice := self._named(settings.installer)):
+            return choice
+        if made and (choice := self._recorded(made)):
+            return choice
+        if settings.installer and repeated and (choice := self._named(settings.installer)):
+            return choice
+        if (pin := pins.find(self._invocation.directory)) and (choice := self._named(pins.read(pin))):
+            return choice
+        if settings.default_installer and (choice := self._named(settings.default_installer)):
+            return choice
+        if path := _on_path(INSTALLER_NAME):
+            return Choice(path, INSTALLER_NAME)
+        raise NotFound(
+            f"there is no {INSTALLER_NAME} on PATH, and no other installer was chosen.\n"
+            "Name a release (oi-shim +stable ...) or a file (--shim-installer PATH),\n"
+            "or set a default with `oi-shim releases use VERSION`."
+        )
+
+    def _named(self, which: str) -> Choice | None:
+        if not is_path(which):
+            return self._release(which)
+        path = programs.named(which)
+        if "/" not in which:
+            path = _on_path(which) or path
+        if not wrappers.leads_back(path):
+            return Choice(path, which)
+        if wrappers.is_nested():
+            return None
+        raise NotFound(f"{which} is oi-shim itself. Name a real {INSTALLER_NAME}.")
+
+    def _release(self, which: str, image: str | None = None) -> Choice:
+        from shim.releases import catalog
+
+        invocation = self._invocation
+        fresh = invocation.traits.creates and not os.path.exists(invocation.directory / record.STATE)
+        build = self._build()
+        release = catalog.obtain(which, build, self._settings, fetch=self._fetch, refresh=fresh, image=image)
+        if release is None:
+            raise NotFetched(which, str(build))
+        if self._fetch:
+            catalog.hold(release)
+        return Choice(release.path, INSTALLER_NAME, stored=True)
+
+    def _build(self) -> "Build":
+        from shim.base import platforms
+        from shim.releases.builds import Build
+
+        build = Build(self._host or platforms.native(), self._settings.payload_arch)
+        if not self._invocation.traits.uses_assets:
+            return build
+        from shim import cluster
+        from shim.run import needed_build
+
+        return needed_build.needed(cluster.read(self._invocation.directory), build, self._invocation.command)
+
+    def _recorded(self, made: Record) -> Choice | None:
+        path, directory = Path(made.installer), self._invocation.directory
+        if wrappers.leads_back(path):
+            return None
+        intact = self._intact(made)
+        choice = Choice(path, INSTALLER_NAME, made.stored) if intact else None
+        pulled = made.stored and "/" in (made.asked or "")
+        again = made.asked if pulled else made.version  # A registry's build may be on no mirror.
+        if again and made.stored and self._outgrown(path):
+            choice = self._release(again)
+        elif again and not intact:
+            try:
+                choice = self._release(again, made.image)
+            except ShimError as error:
+                if isinstance(error, NotFetched) and not self._settings.offline:
+                    raise
+                log.debug(str(error))
+        if choice is None:
+            console.warn(
+                f"{made.version or 'the installer'} at {path}, which made {directory}, is gone or replaced,\n"
+                "and cannot be had again now. Taking the next installer in order."
+            )
+            return None
+        usual = None if self._settings.installer else _on_path(INSTALLER_NAME)
+        if usual and not usual.samefile(choice.path) and not self._quietly:
+            console.note(f"using {made.version or path}, which made {directory}, instead of {usual}")
+        return choice
+
+    def _intact(self, made: Record) -> bool:
+        identity = record.identity(Path(made.installer))
+        if identity is None or identity == made.identity or made.version is None:
+            return identity == made.identity
+        try:
+            stamps = _stamps(Path(made.installer), self._settings)
+        except ShimError:
+            return False
+        return (stamps.version, stamps.image) == (made.version, made.image)
+
+    def _outgrown(self, path: Path) -> bool:
+        """Whether the config, edited since, or this command needs another build of the same version."""
+        from shim.releases import catalog, store
+
+        release = store.read(path.parent)
+        if release and self._fetch:
+            catalog.hold(release)
+        if release is None:
+            return False
+        wanted = self._build()
+        if wanted.of(release.version).flavour == "standard":  # The other builds can do all that it can.
+            wanted = wanted._replace(flavour=release.build.flavour)
+        return not release.serves(wanted)
+
+
+def _on_path(name: str) -> Path | None:
+    return next((path for path in map(Path, programs.on_path(name)) if not wrappers.leads_back(path)), None)
+
+
+def _stamps(path: Path, settings: Settings) -> "Stamps":
+    from shim.base import platforms
+    from shim.installer.cache import Inspector
+
+    return Inspector(settings.directories.cache, platforms.native(), writes=False).inspect(path).stamps
