@@ -95,7 +95,7 @@ def is_path(which: str) -> bool:
         return ":" not in rest and "@" not in rest  # A pull spec ends in a tag or a digest.
     if first.endswith((".gz", ".tgz")):
         return True
-    channels = ("stable", "latest", "fast", "candidate")
+    channels = ("stable", "latest", "fast", "candidate", "eus")
     return not (first.removeprefix("v")[:1].isdigit() or first.partition("-")[0] in channels)
 
 

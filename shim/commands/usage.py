@@ -13,6 +13,8 @@ Usage:
 Commands (each has its own --help):
   doctor       Check the installer, this host and an asset directory, or explain a log
   releases     List, fetch, choose, import and remove installers
+  exec         Run a command with the release's oc on PATH, and the cluster's kubeconfig
+  clusters     List, show, destroy and forget the clusters made here
   config       Check and normalise install-config.yaml, and restore its backups
   secret       Keep secrets in the system keyring
   providers    Find out why Terraform will not load a plugin, and file it properly
@@ -48,6 +50,11 @@ oi-shim releases import ./openshift-install-linux.tar.gz
 oi-shim releases download stable-4.18 --to /media/usb/mirror
 oi-shim releases remove 4.18.3
 oi-shim releases prune --shim-dry-run
+oi-shim exec --dir demo -- oc get nodes
+oi-shim clusters list
+oi-shim clusters show demo
+oi-shim clusters destroy demo
+oi-shim clusters forget demo
 oi-shim config check --dir demo
 oi-shim config normalize install-config.yaml --write
 oi-shim config backups --dir demo

@@ -23,7 +23,7 @@ _ONCE = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 _HARMLESS_TWICE = {signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2}
 _CAUGHT = _ONCE | _HARMLESS_TWICE | {signal.SIGCHLD}
 _GRACE = 0.05  # Seconds for a sender that goes from process to process, as systemd does.
-_WORTH_LOGGING = 1.0  # Seconds. A shorter run that goes well is not worth the start of the logger.
+_TICK = 1.0  # Seconds. A shorter run that goes well is not worth the start of the logger.
 _INHERITED_IGNORED = {number for number in _CAUGHT if signal.getsignal(number) == signal.SIG_IGN}
 
 
@@ -32,6 +32,7 @@ class Watch(NamedTuple):
 
     starting: Callable[[], None]  # In the process that is about to become the installer.
     settled: Callable[[], None]  # Once it has been at work for a moment.
+    poll: Callable[[], bool]  # Each second, until it answers False. From then on the shim is idle.
     tend: Callable[[], None]  # When any other child has ended.
 
 
@@ -78,10 +79,15 @@ def run(launch: Launch, watch: Watch) -> int:
         signal.signal(number, _swallow)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _CAUGHT)
     try:
-        if not select.select([events], [], [], _WORTH_LOGGING)[0]:
-            watch.settled()
-            log.flush()
+        settled, polling = False, True
         while not (ended := os.waitpid(installer, os.WNOHANG))[0]:
+            if polling and not select.select([events], [], [], _TICK)[0]:
+                polling = watch.poll()
+                if not settled:
+                    watch.settled()
+                    log.flush()
+                    settled = True
+                continue
             received = set(os.read(events, 4096))
             if received & _ONCE or any(witness.has_ended() for witness in witnesses.values()):
                 time.sleep(_GRACE)

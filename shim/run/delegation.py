@@ -16,7 +16,7 @@ from shim.launch import hooks, process, supervisor
 from shim.launch.hooks import Hooks
 from shim.launch.process import Launch
 from shim.launch.workspace import Workspace
-from shim.run import means, post_run, selection
+from shim.run import explaining, means, post_run, recording, selection
 from shim.run.assess import Assessment, Question, assess
 from shim.run.means import Means
 from shim.run.selection import Choice
@@ -95,14 +95,14 @@ def _delegate(
 ) -> int:
     settings, command = assessment.facts.settings, invocation.traits
     launch = Launch(choice.path, (choice.name, *invocation.arguments))
-    start = post_run.log_size(invocation.directory)
+    start = explaining.log_size(invocation.directory)
     with Workspace(invocation.directory, settings) as workspace:
         for repair in assessment.repairs:
             launch = repair.apply(launch, workspace)
         with staging.staged(assessment.facts.review, assessment.filling, settings) as staged:
             for repair in assessment.repairs:
                 console.note(repair.summary)
-            post_run.record_maker(invocation, choice, assessment)
+            recording.record_maker(invocation, choice, assessment)
             log.debug(f"running {launch.path} {invocation.command}")
             if not (lifecycle.after or command.writes_assets or command.waits):  # Else nothing is left to do.
                 supervisor.stand_down()
@@ -111,14 +111,14 @@ def _delegate(
             watch = supervisor.Watch(
                 starting=lambda: claim.share(invocation.command),
                 settled=post_run.load_what_follows,
+                poll=lambda: recording.keep_watch(invocation, assessment),
                 tend=workspace.tend,
             )
             status = supervisor.run(launch, watch)
             workspace.finished = status == 0
     log.debug(f"the installer ended with status {status}")
-    post_run.remember(invocation, assessment, status)
-    if status:
-        post_run.explain_failure(invocation, assessment, start, staged.backup)
+    causes = explaining.explain_failure(invocation, assessment, start, staged.backup) if status else ()
+    recording.remember(invocation, assessment, status, causes)
     return status
 
 
