@@ -1,0 +1,85 @@
+"""Taking secrets out of text that another program wrote, before it is shown or stored.
+
+Mask first and shorten afterwards: half a secret is no longer recognised.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, quote_plus
+
+MASK = "***"
+
+_SHORT = 8  # A shorter secret is masked only as a whole word, or it would riddle the text.
+_TELLING_LINE = 16  # One line of a longer secret gives part of it away.
+_LAYERS_OF_QUOTING = 3
+
+_NAME = (
+    r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|account|private|secret)[_-]?key|key-data"
+    r"|\bauth|\bsig|signature)"
+)
+_QUOTE = r"""\\{0,15}["']"""
+_VERDICT = r"(?:Invalid|Unsupported|Duplicate) value"
+
+# In each, the first group is kept and the rest of the match is masked.
+_PATTERNS = (
+    r"(?s)(-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----).*?(?=-----END |\Z)",
+    # Validation repeats the value that it rejects, and follows it with the reason.
+    rf'(?is)({_NAME}: {_VERDICT}: (\\{{0,15}})")(?!\2": ).+?(?=(?<!\\)\2": [a-z]|\Z)',
+    # A login in a URL. Its password may hold anything, but an image's digest also follows an at sign.
+    r"""(://)[^\s/:"]{0,256}:[^\s"]{0,512}(?=@(?!sha\d{3}:)[\w\[])""",
+    r"""(^|[\s"'=])[\w.%-]{1,64}:(?!//)[^\s"]{1,256}(?=@(?!sha\d{3}:)[\w\[])""",
+    # Go takes the start of a password that holds "#" or "/" for a port.
+    rf'(invalid port {_QUOTE}:)[^\s"\\]{{1,256}}',
+    rf'(?i)({_NAME}{_QUOTE}?\s?[:=]\s?(\\{{0,15}})")(?!\2").{{1,8192}}?(?=(?<!\\)\2"|$)',
+    rf"(?i)({_NAME}{_QUOTE}?\s?[:=]\s?')[^'\n]+",
+    rf"""(?i)({_NAME}=)[^\s&"'\\]+""",
+    rf"""(?i)(pass(?:word|wd|phrase): )(?!{_VERDICT}|Required value|Forbidden|Too long|{_QUOTE})\S+""",
+    # After these names a colon is as often followed by a sentence.
+    rf"(?i)({_NAME}(?::| =) )(?=[\w+/=~.-]{{0,64}}\d)[\w+/=~.-]{{8,}}",
+    r"(?i)(authorization:\s?\[?(?:bearer|basic) |\bbearer (?=\S{16}))[\w+/=~.-]+",
+    r"()\b(?:eyJ[\w-]{8,}+(?:\.[\w-]*+){0,2}|sha256~[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b)",
+)
+_BASE64 = r"[A-Za-z0-9+/]{40,}={0,2}"
+
+
+def masked(text: str, known: Iterable[str] = ()) -> str:
+    """`text` without the `known` values, however they are quoted, or anything shaped like a secret."""
+    forms = {form for secret in known for form in _forms(secret)}
+    for form in sorted(forms, key=len, reverse=True):
+        if len(form) >= _SHORT:
+            text = text.replace(form, MASK)
+        elif form in text:
+            text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(form)}(?![A-Za-z0-9])", MASK, text)
+    for pattern in _PATTERNS:
+        text = re.sub(pattern, rf"\1{MASK}", text)
+    return re.sub(_BASE64, _unless_words, text)
+
+
+def _forms(secret: str) -> set[str]:
+    """The ways in which a log may spell it."""
+    secret = secret.strip()
+    lines = (line.strip() for line in secret.splitlines())
+    raw = secret.encode(errors="replace")
+    forms = {secret, " ".join(secret.split()), secret.replace("'", "''"), quote(raw, ""), quote_plus(raw)}
+    forms.update(line for line in lines if len(line) >= _TELLING_LINE and not line.startswith("-----"))
+    layer = {secret}
+    for _ in range(_LAYERS_OF_QUOTING):
+        layer = {escaped for form in layer for escaped in _escaped(form)}
+        forms |= layer
+    return forms - {""}
+
+
+def _escaped(text: str) -> set[str]:
+    """As Go's %q writes it, as Go's JSON does, and as JSON in ASCII."""
+    plain = json.dumps(text, ensure_ascii=False)[1:-1]
+    for_html = plain.replace("<", r"\u003c").replace(">", r"\u003e").replace("&", r"\u0026")
+    return {plain, for_html, json.dumps(text)[1:-1]}
+
+
+def _unless_words(run: re.Match[str]) -> str:
+    """Paths, digests and long names use base64's alphabet too, but seldom change between its kinds."""
+    changes = len(re.findall(r"[a-z][A-Z]|[A-Z][A-Z0-9]|[0-9][A-Z]", run[0]))
+    if changes * 6 >= len(run[0]) and re.search("[a-z]", run[0]):
+        return MASK
+    return run[0]
