@@ -15,7 +15,7 @@ from string import Template
 from urllib.parse import quote
 
 from index import Unavailable, uv
-from resources import FROM_HOMEBREW, SYSTEMS, Resource, resolve
+from resources import SYSTEMS, Resource, resolve
 
 _PROJECT = Path(__file__).resolve().parents[1]
 _FORMULA = "Formula/oi-shim.rb"
@@ -65,7 +65,6 @@ def write(tap: Path, python: str) -> None:
 def formula(sdist: Path, resources: list[Resource], python: str) -> str:
     return Template((_PROJECT / "packaging/oi-shim.rb.in").read_text("utf-8")).substitute(
         url=sdist.as_uri(),
-        version=sdist.name.removesuffix(".tar.gz").rpartition("-")[2],
         sha256=hashlib.sha256(sdist.read_bytes()).hexdigest(),
         python=python,
         resources=_stanzas(resources),
@@ -76,8 +75,7 @@ def _stanzas(resources: list[Resource]) -> str:
     """A block for each system that has needs of its own, and then the resources of both."""
     stanzas = []
     for system in SYSTEMS:
-        own = [f'depends_on "{FROM_HOMEBREW}"'] if system == "linux" else []  # For the Secret Service.
-        own += [_resource(each) for each in resources if each.systems == (system,)]
+        own = [_resource(each) for each in resources if each.systems == (system,)]
         if own:
             stanzas.append(f"on_{system} do\n{_indented(own)}\nend")
     return _indented(stanzas + [_resource(each) for each in resources if each.systems == tuple(SYSTEMS)])

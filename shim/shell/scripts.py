@@ -8,7 +8,8 @@ from pathlib import Path
 from shim.base.errors import UsageError
 
 SHELLS = ("bash", "zsh", "fish")
-_HOOKS = Path(__file__).with_name("hooks")  # In a checkout, a link to the top-level folder.
+_PACKAGED = Path(__file__).with_name("hooks")
+_HOOKS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "hooks"  # As in a checkout.
 EXAMPLES = _HOOKS / "examples"
 
 

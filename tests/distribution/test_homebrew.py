@@ -63,10 +63,10 @@ def test_the_formula_installs_from_a_clone_of_the_tap_and_passes_its_test(tap, t
 def test_the_formula_has_the_true_sum_and_each_systems_dependencies(tap):
     mac, linux = (json.loads(brew("describe", tap, system)) for system in ("macos", "linux"))
     (sdist,) = tap.glob("*.tar.gz")
-    assert (mac["url"], mac["version"]) == (sdist.as_uri(), __version__)
+    assert mac["url"] == sdist.as_uri() and sdist.name.endswith(f"-{__version__}.tar.gz")
+    assert "version" not in mac  # Homebrew reads it from the URL, and its audit rejects a repeat.
     assert mac["sha256"] == hashlib.sha256(sdist.read_bytes()).hexdigest()
-    assert mac["depends_on"] == ["gnupg", "libyaml", "python@3.14"]
-    assert linux["depends_on"] == [*mac["depends_on"], "cryptography"]
+    assert mac["depends_on"] == linux["depends_on"] == ["cryptography", "gnupg", "libyaml", "python@3.14"]
     on_mac, on_linux = ({each["name"] for each in facts["resources"]} for facts in (mac, linux))
     assert on_linux - on_mac == {"jeepney", "secretstorage"} and "keyring" in on_mac
     assert not on_linux & {"cryptography", "cffi", "colorama"}

@@ -108,9 +108,13 @@ def test_the_sdist_holds_the_projects_files_and_no_others(sources, checkout):
     with tarfile.open(sources["sdist"]) as archive:
         held = [name.partition("/")[2] for name in archive.getnames()]
     tracked = set(clients.call("git", "ls-files", "-z", cwd=checkout).split("\0"))
-    hooks = {f"shim/shell/hooks/{name}" for name in _files(checkout / "hooks")}
-    assert sorted(set(held) - tracked) == sorted({"PKG-INFO", *hooks}) and len(held) == len(set(held))
+    assert set(held) - tracked == {"PKG-INFO"} and len(held) == len(set(held))
     assert {name for name in tracked if name.endswith(".py")} | {"LICENSE", "Makefile"} <= set(held)
+
+
+def test_the_repository_holds_no_link_that_a_clone_could_turn_into_text(checkout):
+    listing = clients.call("git", "ls-files", "--stage", cwd=checkout).splitlines()
+    assert listing and [line for line in listing if line.startswith("120000")] == []
 
 
 def test_the_wheel_adds_one_name_to_site_packages(sources):
