@@ -5,11 +5,11 @@ import re
 import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from shim.base.errors import ShimError, describe
+from shim.plugins import nesting
 
 _LARGEST_MB = {"HCL": 2, "JSON": 32}
 _DEEPEST = 500
@@ -90,9 +90,7 @@ def _native(text: str, path: Path) -> dict[str, Any]:
     import hcl2
     from lark.exceptions import LarkError, VisitError
 
-    # The parser would take many seconds to find this out.
-    steps = (1 if bracket in "[{(" else -1 for bracket in re.findall(r"[][{}()]", text))
-    if max(accumulate(steps), default=0) > _DEEPEST:
+    if nesting.exceeds(text, _DEEPEST):
         raise RecursionError
     options = hcl2.SerializationOptions(with_comments=False, with_meta=True, strip_string_quotes=True)
     try:

@@ -105,12 +105,22 @@ def test_a_file_saved_on_windows_is_read(machine):
 
 
 @pytest.mark.parametrize(
+    "form", ["locals {{\n  a = <<-END\n{}\n  END\n}}", 'locals {{ a = "\\"$${{x}}{}" }}', "# {}", "/* {} */"]
+)
+def test_brackets_in_text_are_not_nesting(machine, form):
+    machine.write("main.tf", form.format("(" * 600) + '\nprovider "rke" { version = "1.0" }\n')
+    assert required(machine) == {"rke": ["1.0"]}
+
+
+@pytest.mark.parametrize(
     ("name", "content", "said"),
     [
         ("main.tf", 'provider "a" {\n token = = "hunter2"\n', "main.tf:2: this is not valid HCL"),
         ("main.tf", b"\xff\xfep\0", "not UTF-8"),
         ("main.tf", "a = " + "[" * 100_000, "nested too deeply"),
         ("main.tf", "a = " + "[" * 450 + "]" * 450, "nested too deeply"),
+        ("main.tf", 'a = "${' + "[" * 100_000, "nested too deeply"),
+        ("main.tf", "a = <<E\n${" + "(" * 100_000, "nested too deeply"),
         ("main.tf", "#" * (3 << 20), "limit of 2 MB"),
         ("main.tf", 'provider "a" { version = "latest" }', '"latest" is not a version constraint'),
         ("main.tf", 'provider "a" { version = ["1"] }', '"version" must be a string'),
