@@ -8,7 +8,7 @@ import importlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from shim.base.findings import Finding
 from shim.checks.facts import ConfigFile, Facts
@@ -61,12 +61,13 @@ class Check(NamedTuple):
     subject: str  # Fits in "Not checked: ...".
     finds: dict[str, str]  # The id of each finding, and its cause in the manual's words.
     run: Callable[[Facts], Iterable[Result]]
-    commands: Commands
-    needs: tuple[Need, ...]
-    since: tuple[int, ...] | None
-    before: tuple[int, ...] | None
+    commands: Commands = EVERY
+    needs: tuple[Need, ...] = ()
+    since: tuple[int, ...] | None = None
+    before: tuple[int, ...] | None = None
     configs: tuple[str, ...] = ()  # `config check` makes only the checks that name some.
-    or_remembered: bool = False
+    or_remembered: bool = False  # See `Facts.config`.
+    when: Callable[[Facts], bool] | None = None  # Whether this kind of cluster calls for it.
 
     def applies(self, facts: Facts) -> bool:
         """With the version unknown it does, and the check itself decides how sure it can be."""
@@ -76,9 +77,10 @@ class Check(NamedTuple):
             return False
         if self.before and facts.target.since(self.before):
             return False
-        if self.configs:
-            return any(facts.config(name, or_remembered=self.or_remembered) for name in self.configs)
-        return True
+        at_hand = (facts.config(name, or_remembered=self.or_remembered) for name in self.configs)
+        if self.configs and not any(at_hand):
+            return False
+        return self.when is None or self.when(facts)
 
 
 _OfFacts = Callable[[Facts], Iterable[Result]]
@@ -86,48 +88,41 @@ _OfConfig = Callable[[ConfigFile, Facts], Iterable[Result]]
 _registered: list[Check] = []
 
 
+class Conditions(TypedDict, total=False):
+    commands: Commands
+    needs: tuple[Need, ...]
+    since: tuple[int, ...]
+    before: tuple[int, ...]
+    configs: tuple[str, ...]
+    or_remembered: bool
+    when: Callable[[Facts], bool]
+
+
 def check(
-    id: str,
-    subject: str,
-    finds: dict[str, str],
-    *,
-    commands: Commands = EVERY,
-    needs: tuple[Need, ...] = (),
-    since: tuple[int, ...] | None = None,
-    before: tuple[int, ...] | None = None,
+    id: str, subject: str, finds: dict[str, str], **conditions: Unpack[Conditions]
 ) -> Callable[[_OfFacts], _OfFacts]:
-    """A check of the host, the installer or the asset directory."""
+    """Register a function of the facts. The conditions are fields of `Check`."""
 
     def register(function: _OfFacts) -> _OfFacts:
-        _registered.append(Check(id, subject, finds, function, commands, needs, since, before))
+        _registered.append(Check(id, subject, finds, function, **conditions))
         return function
 
     return register
 
 
 def config_check(
-    id: str,
-    subject: str,
-    finds: dict[str, str],
-    *,
-    configs: tuple[str, ...],
-    or_remembered: bool = False,
-    commands: Commands = CREATING,
-    needs: tuple[Need, ...] = (),
-    since: tuple[int, ...] | None = None,
-    before: tuple[int, ...] | None = None,
+    id: str, subject: str, finds: dict[str, str], **conditions: Unpack[Conditions]
 ) -> Callable[[_OfConfig], _OfConfig]:
-    """A check that is called with each of those configs that the command reads. See `Facts.config`."""
+    """Register a function that is called with each of the `configs` that the command reads."""
+    conditions.setdefault("commands", CREATING)
 
     def register(function: _OfConfig) -> _OfConfig:
         def run(facts: Facts) -> Iterator[Result]:
-            for name in configs:
-                if config := facts.config(name, or_remembered=or_remembered):
+            for name in conditions["configs"]:
+                if config := facts.config(name, or_remembered=conditions.get("or_remembered", False)):
                     yield from function(config, facts)
 
-        _registered.append(
-            Check(id, subject, finds, run, commands, needs, since, before, configs, or_remembered)
-        )
+        check(id, subject, finds, **conditions)(run)
         return function
 
     return register
