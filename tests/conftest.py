@@ -1,6 +1,7 @@
 """Every test gets a home of its own, offline, with none of the developer's settings."""
 
 import os
+import signal
 import subprocess
 
 import pytest
@@ -8,6 +9,13 @@ import pytest
 from tests.support.tools import SHIM
 
 _PREFIXES = ("OI_SHIM_", "OPENSHIFT_", "TF_", "TEST_ASSET_", "KUBEBUILDER_", "XDG_", "DBUS_", "STANDIN_")
+
+
+def pytest_configure():
+    """A shell starts a background job with these ignored, and every child would inherit that."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)  # Still ignored here, but reset by exec.
 
 
 @pytest.fixture(autouse=True)

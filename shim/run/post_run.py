@@ -4,10 +4,9 @@ import importlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from shim.base import console
+from shim.base import console, own_files
 
 _NEEDED_AFTERWARDS = (
-    "shim.base.own_files",
     "shim.failures.explain",
     "shim.launch.keeper",
     "shim.releases.known_good",
@@ -30,4 +29,5 @@ def guarded(what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        console.cannot(what, error)
+        if warning := own_files.warning(what, error):
+            console.warn(warning)
