@@ -91,7 +91,7 @@ def test_lost_metadata_can_be_restored_by_the_command_given(run, shim, tmp_path,
     assert result.returncode == 1
     command = shlex.split(said(result).partition("restore it with: ")[2].splitlines()[0])
     assert os.stat(command[1]).st_mode & 0o777 == 0o600
-    assert "a copy for demo-x7k2p" in result.stderr
+    assert "a copy for demo-" in result.stderr
     assert run(*command).returncode == 0
     assert shim(*chosen, "destroy", "cluster").returncode == 0
     assert "has no copy" in shim(*chosen, "destroy", "cluster").stderr

@@ -6,22 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 )
-
-const stateFile = ".openshift_install_state.json"
-
-type state struct {
-	InstallConfig struct {
-		Config struct {
-			Platform map[string]struct{} `json:"platform"`
-		} `json:"config"`
-	} `json:"*installconfig.InstallConfig"`
-	Image struct{ PullSpec string } `json:"*releaseimage.Image"`
-}
-
-var platformKey = regexp.MustCompile(`(?im)^(?:\{.*)?"?platform"?:[\s{]*"?(\w+)`)
 
 func survey() ([]byte, error) {
 	if info, _ := os.Stdin.Stat(); info == nil || info.Mode()&os.ModeCharDevice == 0 {
@@ -48,57 +34,75 @@ func createConfig() error {
 	return os.WriteFile(asset("install-config.yaml"), append(config, "# rewritten\n"...), 0640)
 }
 
-// consumeConfig returns the cloud, and leaves what it read in consumed-NAME for tests to look at.
-func consumeConfig() (string, error) {
-	config, err := os.ReadFile(asset("install-config.yaml"))
-	if err != nil {
-		var saved state
-		if data, err := os.ReadFile(asset(stateFile)); err == nil && json.Unmarshal(data, &saved) == nil {
-			for cloud := range saved.InstallConfig.Config.Platform {
-				return cloud, nil
-			}
-		}
-		if config, err = survey(); err != nil {
-			return "", err
-		}
-	}
-	cloud, err := saveState(config)
-	for _, name := range []string{"install-config.yaml", "agent-config.yaml"} {
-		if data, unreadable := os.ReadFile(asset(name)); err == nil && unreadable == nil {
+// consume deletes configs, and leaves what it read in consumed-NAME for tests to look at.
+func consume(names ...string) {
+	for _, name := range names {
+		if data, err := os.ReadFile(asset(name)); err == nil {
 			os.WriteFile(asset("consumed-"+name), data, 0600)
 			os.Remove(asset(name))
 			logLine("info", "Consuming "+name+" from target directory")
 		}
 	}
-	pause("consumed")
-	return cloud, err
 }
 
-func saveState(config []byte) (string, error) {
-	// Dropping NULs is enough to find the cloud in UTF-16.
-	match := platformKey.FindStringSubmatch(strings.ReplaceAll(string(config), "\x00", ""))
-	if match == nil {
-		return "", errors.New(`invalid "install-config.yaml" file: platform: must specify one of the platforms`)
+func consumeConfig() (state, error) {
+	config, err := os.ReadFile(asset("install-config.yaml"))
+	if err != nil {
+		if saved := loadState(); saved.cloud() != "" {
+			return saved, nil
+		}
+		if config, err = survey(); err != nil {
+			return state{}, err
+		}
 	}
-	cloud := strings.ToLower(match[1])
-	var saved state
-	saved.InstallConfig.Config.Platform = map[string]struct{}{cloud: {}}
-	saved.Image.PullSpec = image()
-	data, _ := json.Marshal(saved)
-	return cloud, os.WriteFile(asset(stateFile), data, 0640)
+	saved, err := saveState(config)
+	if err == nil {
+		consume("install-config.yaml", "agent-config.yaml", "image-based-config.yaml")
+	}
+	pause("consumed")
+	return saved, err
+}
+
+// begin does what `create ignition-configs` and `create cluster` have in common.
+func begin() (state, error) {
+	saved, err := consumeConfig()
+	if err != nil {
+		return saved, err
+	}
+	for _, folder := range []string{"manifests", "openshift"} {
+		os.RemoveAll(asset("consumed-" + folder))
+		os.Rename(asset(folder), asset("consumed-"+folder))
+	}
+	if err := writeMetadata(saved); err != nil {
+		return saved, err
+	}
+	return saved, writeAuth(saved)
+}
+
+func createIgnition() error {
+	if _, err := begin(); err != nil {
+		return err
+	}
+	return os.WriteFile(asset("bootstrap.ign"), []byte("{}"), 0640)
+}
+
+// createTemplate empties a config that is already there, as the real one does.
+func createTemplate(name string) error {
+	template := []byte("# template\n")
+	if _, err := os.Stat(asset(name)); err == nil {
+		template = nil
+	}
+	return os.WriteFile(asset(name), template, 0640)
 }
 
 func createCluster() error {
-	cloud, err := consumeConfig()
+	saved, err := begin()
 	if err != nil {
 		return err
 	}
-	metadata := fmt.Sprintf(`{"clusterName":"demo","infraID":"demo-x7k2p",%q:{}}`, cloud)
-	if err := os.WriteFile(asset("metadata.json"), []byte(metadata), 0640); err != nil {
-		return err
-	}
+	os.Remove(asset("bootstrap.ign"))
 	logLine("info", "Creating infrastructure resources...")
-	if err := provision(cloud, []string{"cluster", "bootstrap"}); err != nil {
+	if err := provision(saved.cloud(), []string{"cluster", "bootstrap"}); err != nil {
 		return fmt.Errorf(`failed to generate asset "Cluster": failed to create cluster: %w`, err)
 	}
 	pause("provisioned")
@@ -121,9 +125,18 @@ func destroyBootstrap() error {
 }
 
 func destroyCluster() error {
-	if _, err := os.Stat(asset("metadata.json")); err != nil {
+	var metadata struct{ InfraID string }
+	data, err := os.ReadFile(asset("metadata.json"))
+	if err != nil {
 		return fmt.Errorf("Failed while preparing to destroy cluster: %w", err)
 	}
+	json.Unmarshal(data, &metadata)
+	logLine("debug", "Destroying "+metadata.InfraID)
+	pause("destroying")
+	if status := os.Getenv("STANDIN_EXIT"); os.Getenv("STANDIN_FAIL") != "" || (status != "" && status != "0") { // A failed destroy keeps what the next one needs.
+		return nil
+	}
+	os.RemoveAll(asset("auth"))
 	os.Remove(asset(stateFile))
 	return os.Remove(asset("metadata.json"))
 }

@@ -71,6 +71,13 @@ func dispatch(command string) error {
 		return createConfig()
 	case command == "create cluster":
 		return createCluster()
+	case command == "create ignition-configs":
+		return createIgnition()
+	case command == "agent create agent-config-template":
+		return createTemplate("agent-config.yaml")
+	case command == "image-based create image":
+		consume("image-based-installation-config.yaml")
+		return nil
 	case command == "destroy bootstrap":
 		return destroyBootstrap()
 	case command == "destroy cluster":

@@ -1,8 +1,10 @@
 """Builds of the stand-in installer (tests/standin), kept in `.tools/` between runs. Never modify one.
 
-`create cluster` leaves `consumed-install-config.yaml`, the config as the installer read it, and one
-`STAGE-PART.made` for each provider or program that really ran. It builds aws, gcp and baremetal; any
-other cloud needs nothing. `tests/standin/observe.go` lists the variables that watch and steer it.
+`create cluster` leaves `consumed-install-config.yaml`, the config as the installer read it (likewise
+`consumed-manifests/` and `consumed-openshift/`), and one `STAGE-PART.made` for each provider or program that
+really ran. It and `create ignition-configs` write `auth/`, and a `metadata.json` with the config's name and
+region and random ids. It builds aws, gcp and baremetal; any other platform needs nothing.
+`tests/standin/observe.go` lists the variables that watch and steer it.
 
 Faults map a part's name (aws, terraform, etcd, cluster-api-provider-aws, ...) to one of:
 
