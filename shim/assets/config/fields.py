@@ -1,11 +1,18 @@
 """Finding a document's fields as the installer finds them: through aliases and merges, in any letter case."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from shim.assets.config.nodes import STANDARD_TAG, Mapping, Node, Scalar, Sequence, Value, resolve
+from shim.base.terminal import printable
 
 Steps = tuple[str | int, ...]
+
+_LONGEST_SHOWN = 40
+_LOGIN = r"(?s)^(?:([\w+.-]+://)|[^:@\s]*:).*@(?!sha256:)"
+# A lost quote or space makes a value run on into the fields that follow it.
+_RUN_ON = r"(?i)\S\s(?=\s*\S)|(?:pass\w*|secret|token|auth)\W?[:=](?=.)"
 
 
 class Field(NamedTuple):
@@ -92,10 +99,27 @@ class Change(NamedTuple):
 
 
 def dotted(steps: Steps, *, numbered: bool = True) -> str:
-    parts = (f".{step}" if isinstance(step, str) else f"[{step if numbered else ''}]" for step in steps[1:])
-    return "".join(parts).removeprefix(".")
+    """A field's name for a message, on one line."""
+    name = ""
+    for step in steps[1:]:
+        if isinstance(step, str):
+            name += f".{_key_name(step)}"
+        else:
+            name += f"[{step}]" if numbered else "[]"
+    return name.removeprefix(".")
+
+
+def _key_name(key: str) -> str:
+    """In flow style, `password:x` with no space is one key."""
+    name, colon, rest = key.partition(":")
+    return printable(f"{name}:..." if rest else name + colon)
 
 
 def shown(text: str) -> str:
-    """A user's word, short and on one line, for a message."""
-    return '"' + (text if len(text) <= 40 else f"{text[:40]}...").replace("\n", "\\n") + '"'
+    """A user's value for a message: its first word, on one line, with no login or password in it."""
+    text = re.sub(_LOGIN, r"\1***@", text)
+    run_on = re.search(_RUN_ON, text)
+    end = min(run_on.end(), _LONGEST_SHOWN) if run_on else _LONGEST_SHOWN
+    if len(text) > end:
+        text = f"{text[:end]}..."
+    return f'"{printable(text)}"'
