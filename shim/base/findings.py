@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from shim.base.terminal import printable
+
 
 class Severity(StrEnum):
     ERROR = "error"  # The installer is sure to reject it, or the install is sure to fail: the shim refuses.
@@ -31,7 +33,7 @@ class Finding:
         return cls(id, severity, message, fix)
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        place = ":".join(printable(str(part)) for part in (self.file, self.line) if part)
         lines = [f"{place}: {self.message}" if place else self.message]
         if self.evidence:
             lines.append(f"> {self.evidence}")

@@ -90,7 +90,7 @@ def _verdict(assessment: Assessment, components: tuple[ComponentRow, ...], plan:
         return "blocked"
     if assessment.chosen is None or any(each.id == CHECK_FAILED for each in assessment.findings):
         return "unknown"
-    if plan:
+    if any(not step.action.startswith("fill-") for step in plan):  # A reference is no fault.
         return "repairable"
     doubtful_part = any(each.needed and each.status != Status.OK for each in components)
     return "unknown" if doubtful_part or not assessment.chosen.needs.recognised else "ok"

@@ -22,7 +22,7 @@ from shim.run.selection import Choice
 
 
 class App(Command):
-    """Check the installer, this host and an asset directory. Changes nothing; exits 1 only if blocked."""
+    """Check an asset directory, the installer and this host, or explain a failure. Exits 1 if blocked."""
 
     directory = cli.SwitchAttr("--dir", str, argname="DIR", default=".", help="The asset directory")
     command = cli.SwitchAttr(
@@ -31,27 +31,44 @@ class App(Command):
     full = cli.Flag("--full", help="Also run the installer's own validation, and ask the cluster's servers")
     host = cli.SwitchAttr("--host", str, argname="OS/ARCH", help="Judge for another machine")
     platform = cli.SwitchAttr(
-        "--platform", str, argname="CLOUD", help="Judge for this cloud, not the config's"
+        "--platform", str, argname="PLATFORM", help="Judge for this platform, not the config's"
     )
-    log_file = cli.SwitchAttr("--log", str, argname="FILE", help="Explain the failure in a saved log instead")
+    log_file = cli.SwitchAttr(
+        "--log", str, argname="FILE", help="Explain the failure in a log, a log bundle or an agent-gather archive"
+    )
+    everything = cli.Flag("--all", help="Also show every embedded component, every note and full paths")
     json = cli.Flag("--json", help="Print the report as JSON")
 
     def main(self) -> int:  # type: ignore[override]
         log.configure(None, verbose=self.settings.verbose)
         host = hosts.named(self.host) if self.host else hosts.detect()
-        if self.log_file:
-            from shim.commands import saved_log
-
-            report = saved_log.report(Path(self.log_file), host)
-        else:
-            report = self._examine(host)
+        report = self._explain(Path(self.log_file), host) if self.log_file else self._examine(host)
         if self.json:
             rendering.print_json(diagnosis.as_json(report))
-        else:
-            _print(report, self.log_file)
         return int(report.verdict == "blocked")
 
+    def _explain(self, file: Path, host: hosts.Host) -> Report:
+        from shim.commands import saved_log
+
+        report = saved_log.report(file, host)
+        if not self.json:
+            rendering.print_findings(report.findings)
+            if not report.findings:
+                rendering.show(f"Nothing in {file} matches a failure that the shim knows.")
+        return report
+
     def _examine(self, host: hosts.Host) -> Report:
+        question = self._question(host)
+        assessment = assess(question, means.of_report(self.settings, full=self.full))
+        choice = question.installer if isinstance(question.installer, Choice) else None
+        report = diagnosis.of_assessment(assessment, choice.path if choice else None, question.platform)
+        if not self.json:
+            from shim.commands.doctor_report import print_report
+
+            print_report(report, assessment, stored=bool(choice and choice.stored), everything=self.everything)
+        return report
+
+    def _question(self, host: hosts.Host) -> Question:
         cloud = self.platform.lower() if self.platform else None
         if cloud and cloud not in CLOUDS:
             raise UsageError(f'--platform: "{self.platform}" is not one of {", ".join(CLOUDS)}')
@@ -62,7 +79,7 @@ class App(Command):
         command = self._named_command() or here.next_command
         invocation = Invocation((), {}, command=command.name, directory=directory)
         installer = selection.on_disk(invocation, self.settings, host.platform)
-        question = Question(
+        return Question(
             command,
             here,
             host,
@@ -73,9 +90,6 @@ class App(Command):
             platform=cloud,
             every_platform=not self.command,
         )
-        assessment = assess(question, means.of_report(self.settings, full=self.full))
-        path = installer.path if isinstance(installer, Choice) else None
-        return diagnosis.of_assessment(assessment, path, cloud)
 
     def _named_command(self) -> commands.InstallerCommand | None:
         if self.command is None:
@@ -86,31 +100,3 @@ class App(Command):
             listed = ", ".join(f'"{each.name}"' for each in known.values() if not each.hidden)
             raise UsageError(f'--command: "{self.command}" is not one of {listed}')
         return known[name]
-
-
-def _print(report: Report, log_file: str | None) -> None:
-    if log_file:
-        rendering.print_findings(report.findings)
-        if not report.findings:
-            rendering.print_lines(f"Nothing in {log_file} matches a failure that the shim knows.")
-        return
-    installer = report.installer
-    about = ", ".join(filter(None, (installer.version, installer.platform, installer.generation)))
-    rendering.print_lines(f"Host:       {report.host}")
-    rendering.print_lines(f"Installer:  {installer.path or 'none'}" + (f" ({about})" if about else ""))
-    rendering.print_lines(f"Cloud:      {report.cloud or 'not known, so every part is judged'}\n")
-    if report.components:
-        rows = (
-            (each.name, each.kind, each.platform or "-", "yes" if each.needed else "no", each.status)
-            for each in report.components
-        )
-        rendering.print_table(("Part", "Kind", "Built for", "Needed", "Status"), rows)
-        print()
-    rendering.print_findings(report.findings)
-    for step in report.plan:
-        rendering.print_lines(
-            f"plan: {step.summary}" + (" (provisional: needs a download)" * step.provisional)
-        )
-    if line := not_checked_line(report.not_checked):
-        rendering.print_lines(line)
-    print("\n" * bool(report.findings or report.plan) + f"Verdict: {report.verdict}")

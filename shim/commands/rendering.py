@@ -1,12 +1,38 @@
 """Reports on stdout, for people and for programs."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from typing import Any
 
 from shim.base.findings import Finding, Severity
 from shim.base.terminal import printable
+
+
+class Style(Enum):
+    """Each is a terminal's code for it."""
+
+    HEADING = "1"
+    FAINT = "2"
+    BAD = "1;31"
+    GOOD = "1;32"
+    DOUBTFUL = "1;33"
+
+
+STYLES = {Severity.ERROR: Style.BAD, Severity.WARNING: Style.DOUBTFUL, Severity.NOTE: Style.FAINT}
+
+
+def show(*pieces: str | tuple[Style, str]) -> None:
+    """Print one line."""
+    print("".join(printable(piece) if isinstance(piece, str) else _styled(*piece) for piece in pieces))
+
+
+def _styled(style: Style, text: str) -> str:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return printable(text)
+    return f"\x1b[{style.value}m{printable(text)}\x1b[0m"
 
 
 def print_json(fields: dict[str, Any]) -> None:
@@ -32,7 +58,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def print_findings(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        print_lines(f"{finding.severity} [{finding.id}]: {finding}".replace("\n", "\n  "))
+        first, *more = str(finding).split("\n")
+        show((STYLES[finding.severity], finding.severity), f" [{finding.id}]: {first}")
+        for line in more:
+            show(f"  {line}")
 
 
 def totals(findings: Sequence[Finding]) -> str:

@@ -30,6 +30,8 @@ from shim.run.means import Means, SecretLookup
 from shim.run.planning import Planning, Remedies
 from shim.run.selection import Choice
 
+_NEEDS_FULL = "add --full"
+
 
 class Question(NamedTuple):
     """What is to be assessed."""
@@ -100,7 +102,7 @@ def assess(question: Question, means: Means) -> Assessment:
     slow = runner.run((each for each in checks if not _is_quick(each)), facts, _lacking(facts, means))
     found += slow.findings
     locked = (
-        NotChecked(f'the secret "{name}"', "it may need a prompt: add --full") for name in filled.unknown
+        NotChecked(f'the secret "{name}"', _NEEDS_FULL) for name in filled.unknown
     )
     return Assessment(
         facts,
@@ -199,11 +201,11 @@ def _lacking(facts: Facts, means: Means) -> dict[Need, str]:
     if not facts.host.local:
         lacking[Need.THIS_HOST] = "the host is another machine"
     if not means.thorough:
-        lacking[Need.INSTALLER_RUN] = "add --full"
+        lacking[Need.INSTALLER_RUN] = _NEEDS_FULL
     elif facts.runnable is None or not facts.host.local:
         lacking[Need.INSTALLER_RUN] = "there is no installer on disk that runs here"
     if not means.probes:
-        lacking[Need.NETWORK] = "probes are off: add --shim-probes" if means.thorough else "add --full"
+        lacking[Need.NETWORK] = "probes are off: add --shim-probes" if means.thorough else _NEEDS_FULL
     return lacking
 
 
@@ -212,10 +214,11 @@ def _objections(findings: Iterable[Finding], settings: Settings) -> list[Finding
     return [finding for finding in findings if finding.severity in refused]
 
 
-def not_checked_line(not_checked: Iterable[NotChecked]) -> str | None:
-    """What an all-clear leaves out, in one line."""
+def not_checked_line(not_checked: Iterable[NotChecked], full: str = _NEEDS_FULL) -> str | None:
+    """What an all-clear leaves out, in one line. `full`: how to get the checks that take longer."""
     subjects: dict[str, list[str]] = {}
     for each in not_checked:
-        subjects.setdefault(each.reason, []).append(each.subject)
+        reason = full if each.reason == _NEEDS_FULL else each.reason
+        subjects.setdefault(reason, []).append(each.subject)
     groups = [f"{', '.join(dict.fromkeys(names))} ({reason})" for reason, names in subjects.items()]
     return f"Not checked: {'; '.join(groups)}." if groups else None

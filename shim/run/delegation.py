@@ -17,7 +17,7 @@ from shim.launch.hooks import Hooks
 from shim.launch.process import Launch
 from shim.launch.workspace import Workspace
 from shim.run import explaining, means, post_run, recording, selection
-from shim.run.assess import Assessment, Question, assess
+from shim.run.assess import Assessment, Question, assess, not_checked_line
 from shim.run.means import Means
 from shim.run.selection import Choice
 
@@ -36,6 +36,8 @@ def describe(invocation: Invocation, settings: Settings, installer: Choice | Shi
         console.note(f"plan: {step.summary}")
     for hook in (*lifecycle.before, *lifecycle.after):
         console.note(f"plan: running the hook {hook}")
+    if line := not_checked_line(assessment.not_checked, full="use `oi-shim doctor --full`"):
+        console.note(line)
     if isinstance(installer, ShimError):
         console.note(f"dry run: {installer}; it would be fetched, inspected and run")
     else:

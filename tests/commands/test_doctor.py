@@ -90,12 +90,51 @@ def test_without_an_installer_the_report_is_still_a_report(shim):
     assert "installer-not-found" in findings(parsed)
 
 
-def test_the_table_shows_each_part_and_the_verdict(shim):
-    result = shim("doctor", "--shim-installer", standin.build(faults={"aws": "misfiled"}, light=True))
-    assert ["aws", "provider", standin.NATIVE, "yes", "misfiled"] in map(
-        str.split, result.stdout.splitlines()
-    )
-    assert result.stdout.endswith("Verdict: repairable\n")
+def test_the_verdict_leads_and_only_faulty_components_are_listed_unless_all_are_asked_for(shim):
+    arguments = ("doctor", "--shim-installer", standin.build(faults={"aws": "misfiled"}, light=True))
+    brief, whole = shim(*arguments).stdout, shim(*arguments, "--all").stdout
+    assert brief.startswith("Verdict: repairable\n")
+    assert ["aws", "provider", standin.NATIVE, "yes", "misfiled"] in map(str.split, brief.splitlines())
+    assert "google" in whole and "google" not in brief
+
+
+def test_findings_stand_under_their_file_with_the_line_and_no_secret(shim, tmp_path):
+    text = (runs.SAMPLES / "baremetal-default.yaml").read_text()
+    text = text.replace("role: worker", "role: wrker  # was hunter2", 1) + "sshKey: /home/hunter2/id.pub\n"
+    (tmp_path / "install-config.yaml").write_text(text)
+    shown = shim("doctor", "--shim-installer", standin.build("4.19")).stdout
+    lines = [line.strip() for line in shown.splitlines()]
+    assert lines.count("install-config.yaml") == 1
+    number = text[: text.index("wrker")].count("\n") + 1
+    assert [line.split() for line in lines if " | " in line and "Profile" not in line] == [
+        [str(number), "|", "role:", "wrker"],
+        [str(text.count("\n")), "|", "sshKey:", "***"],
+    ]
+    assert "hunter2" not in shown and "\x1b" not in shown
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colour_unless_no_color_is_set(tmp_path, no_color, coloured):
+    argv = (runs.SHIM, "doctor", "--shim-installer", standin.build("4.19"))
+    with runs.Terminal(*argv, cwd=assets(tmp_path), env={"NO_COLOR": no_color, "TERM": "xterm"}) as terminal:
+        terminal.expect("Host:")
+    assert ("\x1b[" in terminal.seen) == coloured
+
+
+def test_a_config_that_only_refers_to_a_secret_is_ok(shim, tmp_path):
+    config = assets(tmp_path) / "install-config.yaml"
+    text, _, secret = config.read_text().partition("pullSecret: ")
+    config.write_text(f"{text}pullSecret: keyring:pull-secret\n")
+    env = {"OI_SHIM_SECRET_PULL_SECRET": secret.strip().strip("'"), "OI_SHIM_INSTALLER": standin.build("4.19")}
+    parsed = report(shim, env=env)
+    assert (parsed["verdict"], [step["action"] for step in parsed["plan"]]) == ("ok", ["fill-secret"])
+    assert "No problems found" in shim("config", "check", env=env).stdout
+
+
+def test_a_stored_installer_is_named_by_its_version_not_its_hash(shim):
+    assert shim("releases", "import", standin.build("4.19")).returncode == 0
+    assert "Installer: 4.19.3 (from the shim's store)" in shim("doctor", "+4.19.3").stdout
+    assert "/releases/v1/4.19.3_" in shim("doctor", "+4.19.3", "--all").stdout
 
 
 def test_a_saved_log_is_explained(shim, tmp_path):

@@ -241,9 +241,8 @@ class TestTheExamples:
     def test_a_failed_install_can_be_destroyed_after_its_directory_is_lost(self, create, shim, assets):
         assert create(env={"STANDIN_EXIT": 5}).returncode == 5
         shutil.rmtree(assets)
-        assert (
-            shim("destroy", "cluster", "--dir", Path.home() / "openshift-clusters/demo-x7k2p").returncode == 0
-        )
+        (kept,) = (Path.home() / "openshift-clusters").glob("demo-*")
+        assert shim("destroy", "cluster", "--dir", kept).returncode == 0
 
     def test_a_protected_cluster_is_not_destroyed(self, create, shim, assets):
         create()

@@ -48,6 +48,9 @@ class CheckConfig(OnConfig):
 def _print(assessment: Assessment, version: str | None) -> None:
     rendering.print_findings(assessment.findings)
     against = f"installer {version}" if version else "no particular installer (+VERSION names one)"
-    print(f"{rendering.totals(assessment.findings) or 'No problems found'}, checked for {against}.")
+    problems = [each for each in assessment.findings if not each.id.endswith("-reference")]
+    print(f"{rendering.totals(problems) or 'No problems found'}, checked for {against}.")
+    for probe in assessment.observations:
+        rendering.show(f"probe [{probe.outcome}]: {probe.question}: {probe.answer}")
     if line := not_checked_line(assessment.not_checked):
         rendering.print_lines(line)
