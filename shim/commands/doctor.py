@@ -17,7 +17,7 @@ from shim.installer.needs import CLOUDS
 from shim.invocation import Invocation
 from shim.launch import hooks
 from shim.run import means, selection
-from shim.run.assess import Question, assess, not_checked_line
+from shim.run.assess import Question, assess
 from shim.run.selection import Choice
 
 
@@ -34,7 +34,10 @@ class App(Command):
         "--platform", str, argname="PLATFORM", help="Judge for this platform, not the config's"
     )
     log_file = cli.SwitchAttr(
-        "--log", str, argname="FILE", help="Explain the failure in a log, a log bundle or an agent-gather archive"
+        "--log",
+        str,
+        argname="FILE",
+        help="Explain the failure in a log, a log bundle or an agent-gather archive",
     )
     everything = cli.Flag("--all", help="Also show every embedded component, every note and full paths")
     json = cli.Flag("--json", help="Print the report as JSON")
@@ -65,7 +68,9 @@ class App(Command):
         if not self.json:
             from shim.commands.doctor_report import print_report
 
-            print_report(report, assessment, stored=bool(choice and choice.stored), everything=self.everything)
+            print_report(
+                report, assessment, stored=bool(choice and choice.stored), everything=self.everything
+            )
         return report
 
     def _question(self, host: hosts.Host) -> Question:

@@ -55,4 +55,6 @@ class Excerpts:
 def _is_repeated(value: str, finding: Finding) -> bool:
     if not 0 < len(value) <= _LONGEST_VALUE:
         return False
-    return bool(re.search(rf"(?<![\w-]){re.escape(value)}(?![\w-])", f"{finding.message} {finding.evidence or ''}"))
+    return bool(
+        re.search(rf"(?<![\w-]){re.escape(value)}(?![\w-])", f"{finding.message} {finding.evidence or ''}")
+    )

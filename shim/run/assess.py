@@ -101,9 +101,7 @@ def assess(question: Question, means: Means) -> Assessment:
 
     slow = runner.run((each for each in checks if not _is_quick(each)), facts, _lacking(facts, means))
     found += slow.findings
-    locked = (
-        NotChecked(f'the secret "{name}"', _NEEDS_FULL) for name in filled.unknown
-    )
+    locked = (NotChecked(f'the secret "{name}"', _NEEDS_FULL) for name in filled.unknown)
     return Assessment(
         facts,
         filled,

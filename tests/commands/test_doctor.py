@@ -125,7 +125,10 @@ def test_a_config_that_only_refers_to_a_secret_is_ok(shim, tmp_path):
     config = assets(tmp_path) / "install-config.yaml"
     text, _, secret = config.read_text().partition("pullSecret: ")
     config.write_text(f"{text}pullSecret: keyring:pull-secret\n")
-    env = {"OI_SHIM_SECRET_PULL_SECRET": secret.strip().strip("'"), "OI_SHIM_INSTALLER": standin.build("4.19")}
+    env = {
+        "OI_SHIM_SECRET_PULL_SECRET": secret.strip().strip("'"),
+        "OI_SHIM_INSTALLER": standin.build("4.19"),
+    }
     parsed = report(shim, env=env)
     assert (parsed["verdict"], [step["action"] for step in parsed["plan"]]) == ("ok", ["fill-secret"])
     assert "No problems found" in shim("config", "check", env=env).stdout
