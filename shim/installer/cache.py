@@ -1,4 +1,4 @@
-"""Inspections, remembered by the identity of the file so that a replaced binary is looked at again."""
+"""Inspections and schemas, remembered by the identity of the file so that a replaced binary is read again."""
 
 import json
 import os
@@ -12,12 +12,14 @@ from shim import __version__
 from shim.base import console, json_files, log
 from shim.base.errors import ShimError, describe
 from shim.base.platforms import Platform
-from shim.executables.program import Program
+from shim.executables.program import Damaged, Program
 from shim.installer import file
 from shim.installer.contents import Generation, Installer, Kind, Part
+from shim.installer.shapes import Schema
 from shim.installer.stamps import Stamps
 
 _FORMAT = 1
+_FOLDERS = {"installer": "inspections", "schema": "schemas"}
 
 
 @dataclass
@@ -50,35 +52,67 @@ class Inspector:
         identity = self._identity(installer.path)
         return self._remember(inspection.verify(installer, names), identity)
 
+    def schema(self, installer: Installer) -> Schema:
+        if not installer.programs:
+            return Schema(None, "the installer cannot be looked into")
+        identity = self._identity(installer.path)
+        fields = self._read(installer.path, "schema", identity)
+        if fields and fields.keys() == set(Schema._fields):
+            return Schema(**fields)
+        found = _schema_in(installer)
+        self._write(installer.path, "schema", identity, found._asdict())
+        return found
+
     def _identity(self, path: Path) -> str:
         # No program can set ctime back, so it gives away a file that was rewritten in place.
         s = path.stat()
         return f"{__version__} {self.host} {s.st_dev} {s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
 
-    def _entry(self, path: Path) -> Path:
-        return self.directory / "inspections" / f"{zlib.crc32(os.fsencode(os.path.realpath(path))):08x}.json"
-
     def _recall(self, path: Path, identity: str) -> Installer | None:
-        entry = json_files.read(self._entry(path), _FORMAT) or {}
-        fields = entry.get("installer")
-        if not fields or (entry.get("identity"), entry.get("checksum")) != (identity, _checksum(fields)):
-            return None
+        fields = self._read(path, "installer", identity)
         try:
-            return _installer(path, fields)
+            return _installer(path, fields) if fields else None
         except (KeyError, TypeError, ValueError):
             return None
 
     def _remember(self, installer: Installer, identity: str) -> Installer:
         log.debug(f"inspected {installer.path}: {installer.generation}, {len(installer.parts)} parts")
-        if self.writes:
-            fields = asdict(installer) | {"path": None}
-            entry = {"identity": identity, "checksum": _checksum(fields), "installer": fields}
-            try:
-                json_files.write(self._entry(installer.path), _FORMAT, entry)
-            except OSError as error:
-                self.writes = False
-                console.cannot("write the shim's cache", error)
+        self._write(installer.path, "installer", identity, asdict(installer) | {"path": None})
         return installer
+
+    def _entry(self, path: Path, subject: str) -> Path:
+        return (
+            self.directory / _FOLDERS[subject] / f"{zlib.crc32(os.fsencode(os.path.realpath(path))):08x}.json"
+        )
+
+    def _read(self, path: Path, subject: str, identity: str) -> dict[str, Any] | None:
+        entry = json_files.read(self._entry(path, subject), _FORMAT) or {}
+        fields = entry.get(subject)
+        if (entry.get("identity"), entry.get("checksum")) != (identity, _checksum(fields)):
+            return None
+        return fields if isinstance(fields, dict) else None
+
+    def _write(self, path: Path, subject: str, identity: str, fields: dict[str, Any]) -> None:
+        if not self.writes:
+            return
+        entry = {"identity": identity, "checksum": _checksum(fields), subject: fields}
+        try:
+            json_files.write(self._entry(path, subject), _FORMAT, entry)
+        except OSError as error:
+            self.writes = False
+            console.cannot("write the shim's cache", error)
+
+
+def _schema_in(installer: Installer) -> Schema:
+    from shim.installer import schema
+
+    try:
+        shape = schema.read(installer)
+    except Damaged as error:
+        return Schema(None, f"the installer's schema is damaged: {error}")
+    except OSError as error:
+        return Schema(None, f"the installer cannot be read: {describe(error)}")
+    return Schema(shape, "" if shape else "the installer holds no schema")
 
 
 def _checksum(fields: object) -> int:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from shim.installer.commands import InstallerCommand
+from shim.installer.shapes import Schema
 
 _PAST_EVERY_PATCH = 10**9
 
@@ -13,6 +14,7 @@ class Target(NamedTuple):
     version: tuple[int, ...] | None  # A minor version alone stands for its newest release.
     payload: str | None  # An architecture, or "multi".
     command: InstallerCommand
+    schema: Schema = Schema(None, "there is no installer on disk")
 
     def before(self, release: tuple[int, ...]) -> bool:
         return self.version is not None and (*self.version, _PAST_EVERY_PATCH) < release
