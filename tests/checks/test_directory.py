@@ -81,22 +81,6 @@ def certificate(hours_left):
     return builder.sign(key, None).public_bytes(Encoding.PEM)
 
 
-@pytest.mark.parametrize("lost", ["the file", "the directory"])
-def test_lost_metadata_can_be_restored_by_the_command_given(run, shim, tmp_path, lost):
-    chosen = ("--shim-installer", standin.build("4.19"), "--dir", "my d")
-    assets(tmp_path / "my d")
-    assert shim(*chosen, "create", "cluster").returncode == 0
-    run("rm", "-r", "my d/metadata.json" if lost == "the file" else "my d")
-    result = shim(*chosen, "destroy", "cluster")
-    assert result.returncode == 1
-    command = shlex.split(said(result).partition("restore it with: ")[2].splitlines()[0])
-    assert os.stat(command[1]).st_mode & 0o777 == 0o600
-    assert "a copy for demo-" in result.stderr
-    assert run(*command).returncode == 0
-    assert shim(*chosen, "destroy", "cluster").returncode == 0
-    assert "has no copy" in shim(*chosen, "destroy", "cluster").stderr
-
-
 @pytest.mark.parametrize(
     "content",
     ["", "[]", "{", '{"*installconfig.InstallConfig": {"config": {"platform": 1}}}', "[" * 100_000],

@@ -1,68 +1,93 @@
-"""An edit as a unified diff that is safe to paste into a bug report.
+"""An edit as a diff that is safe to paste into a bug report.
 
-It has no lines of context, since a comment nearby may hold an old password, and secrets on the changed
-lines are masked. The hunks come straight from the splices: difflib is quadratic on thousands of like hosts.
+It shows each changed field with its old and new values, and nothing else: a comment or another field on the
+same line may hold a password. Where the changed lines hold nothing else, it is a patch that can be applied.
+The hunks come straight from the splices, since difflib is quadratic on thousands of like hosts.
 """
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from shim.assets.config import splice
 from shim.assets.config.edits import Edit
-from shim.assets.config.fields import Field
-from shim.assets.config.nodes import Scalar
-from shim.assets.config.parsing import parse
+from shim.assets.config.fields import Change, dotted, shown
 from shim.assets.config.splice import Splice
+from shim.base.terminal import printable
 
 _BREAK = re.compile(r"\r\n?|\n")
-_SECRET_KEY = re.compile(r"(?i)pass|secret|token|key|psk|proxy|auth")
-_LOGIN_IN_URL = re.compile(r"://[^/]*@")
+_ONE_FIELD = re.compile(r"""[ -]*["']?(\w+)["']?: *["']?([\w-]*)["']?,? *""")
+
+
+class _Hunk(NamedTuple):
+    old_start: int  # From 0.
+    old: list[str]
+    new_start: int
+    new: list[str]
 
 
 def lines(edit: Edit) -> Iterator[str]:
-    text, every_document = edit.document.source.text, len(edit.document.tree.documents) > 1
+    path = printable(str(edit.document.path))
+    yield f"--- {path}"
+    yield f"+++ {path}"
+    hunks = list(_hunks(edit))
+    if _hold_only_changes(hunks, edit.changes):
+        for hunk in hunks:
+            yield from _as_patch(hunk)
+    else:
+        for change in edit.changes:
+            yield from _as_field(change)
+
+
+def _as_patch(hunk: _Hunk) -> Iterator[str]:
+    old_line = hunk.old_start + 1 if hunk.old else hunk.old_start  # An insertion names the line before it.
+    yield f"@@ -{old_line},{len(hunk.old)} +{hunk.new_start + 1},{len(hunk.new)} @@"
+    yield from (f"-{line}" for line in hunk.old)
+    yield from (f"+{line}" for line in hunk.new)
+
+
+def _as_field(change: Change) -> Iterator[str]:
+    name = dotted(change.steps)
+    yield f"@@ line {change.line} @@"
+    if change.only_quotes:  # The value may be a password.
+        yield f"-{name}: ***"
+        yield f'+{name}: "***"'
+        return
+    if change.old is not None:
+        yield f"-{name}: {shown(change.old)}"
+    yield f"+{name}: {shown(change.new)}"
+
+
+def _hold_only_changes(hunks: list[_Hunk], changes: tuple[Change, ...]) -> bool:
+    respelt = [change for change in changes if not change.only_quotes]
+    harmless = {(change.steps[-1], value) for change in respelt for value in (change.old, change.new)}
+    matches = (_ONE_FIELD.fullmatch(line) for hunk in hunks for line in (*hunk.old, *hunk.new))
+    return all(match and match.groups() in harmless for match in matches)
+
+
+def _hunks(edit: Edit) -> Iterator[_Hunk]:
+    text = edit.document.source.text
     splices = splice.splices(edit.document, edit.values)
-    before, after = (
-        _BREAK.split(_masked(version, every_document)) for version in (text, splice.spliced(text, splices))
-    )
-    yield f"--- {edit.document.path}"
-    yield f"+++ {edit.document.path}"
+    before, after = _BREAK.split(text), _BREAK.split(splice.spliced(text, splices))
     shift = 0
-    for first, last, growth in _hunks(text, splices):
-        old, new = before[first : last + 1], after[first + shift : last + 1 + shift + growth]
-        yield f"@@ -{first + 1},{len(old)} +{first + 1 + shift},{len(new)} @@"
-        yield from (f"-{line}" for line in old)
-        yield from (f"+{line}" for line in new)
+    for first, last, growth in _touched_lines(text, splices):
+        if before[first] == after[first + shift]:  # A field is added below this line.
+            first += 1
+        new_first = first + shift
         shift += growth
+        yield _Hunk(first, before[first : last + 1], new_first, after[new_first : last + 1 + shift])
 
 
-def _hunks(text: str, splices: list[Splice]) -> list[tuple[int, int, int]]:
-    """Each run of touched lines: its first, its last, and how many it gains."""
+def _touched_lines(text: str, splices: list[Splice]) -> list[tuple[int, int, int]]:
+    """Each run of them: its first, its last, and how many it gains."""
     starts = [match.end() for match in _BREAK.finditer(text)]
-    hunks: list[tuple[int, int, int]] = []
+    runs: list[tuple[int, int, int]] = []
     for start, end, new in splices:
         first, last = bisect_right(starts, start), bisect_right(starts, end)
         growth = len(_BREAK.findall(new)) - (last - first)
-        if hunks and hunks[-1][1] >= first:
-            first, _, earlier = hunks.pop()
+        if runs and runs[-1][1] >= first:
+            first, _, earlier = runs.pop()
             growth += earlier
-        hunks.append((first, last, growth))
-    return hunks
-
-
-def _masked(text: str, every_document: bool) -> str:
-    masks = set()
-    for number, node in enumerate(parse(text, every_document=every_document).documents):
-        for field in Field((number,), node).descendants():
-            value = field.value
-            if isinstance(value, Scalar) and value.text and _is_secret(field, value):
-                start = splice.content_start(text, value)
-                masks.add(Splice(start, value.end, "***" + "".join(_BREAK.findall(text, start, value.end))))
-    return splice.spliced(text, sorted(masks))
-
-
-def _is_secret(field: Field, value: Scalar) -> bool:
-    return any(_SECRET_KEY.search(str(step)) for step in field.steps) or bool(
-        _LOGIN_IN_URL.search(value.text)
-    )
+        runs.append((first, last, growth))
+    return runs

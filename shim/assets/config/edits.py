@@ -43,12 +43,8 @@ class Edit:
     def notes(self) -> Iterator[Finding]:
         path = str(self.document.path)
         for change in self.changes:
-            was = (
-                f"{change.steps[-1]} {shown(change.old)}" if change.old is not None else "an omitted profile"
-            )
-            message = f'{was} should be "{change.new}".'
             fix = "oi-shim mends this for each run; `oi-shim config normalize --write` mends the file."
-            yield Finding(change.id, Severity.NOTE, message, fix, path, change.line)
+            yield Finding(change.id, Severity.NOTE, _fault(change), fix, path, change.line)
         for steps, line, name in self.references:
             message = f'{dotted(steps)} will be filled with the secret "{name}".'
             yield Finding("secret-reference", Severity.NOTE, message, "", path, line)
@@ -82,7 +78,18 @@ class Edit:
         return None
 
 
+def _fault(change: Change) -> str:
+    if change.only_quotes:
+        name = dotted(change.steps)
+        return f"{name} needs quotes, or the installer reads it as a number or a boolean and rewrites it."
+    if change.old is None:
+        return f'an omitted profile should be "{change.new}".'
+    return f'{change.steps[-1]} {shown(change.old)} should be "{change.new}".'
+
+
 def _described(change: Change) -> str:
+    if change.only_quotes:
+        return f"put {dotted(change.steps, numbered=False)} in quotes"
     if change.old is None:
         return f'add the omitted {change.steps[-1]} as "{change.new}"'
     return f'change {change.steps[-1]} {shown(change.old)} to "{change.new}"'

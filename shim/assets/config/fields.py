@@ -97,6 +97,13 @@ class Change(NamedTuple):
     old: str | None  # None when the field is omitted.
     new: str
 
+    @property
+    def only_quotes(self) -> bool:
+        return self.old == self.new
+
+    def __repr__(self) -> str:
+        return f"Change({dotted(self.steps)}, {self.id})"  # The value may be a password.
+
 
 def dotted(steps: Steps, *, numbered: bool = True) -> str:
     """A field's name for a message, on one line."""

@@ -16,7 +16,7 @@ from shim.run import means
 
 
 class Normalize(OnConfig):
-    """Show, as a diff with secrets masked, how aliases would be respelt."""
+    """Show how aliases would be respelt: each field, with its old and new values."""
 
     write = cli.Flag("--write", help="Change the file, after backing it up")
 

@@ -1,10 +1,13 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from shim.assets import lock
+from shim.assets.config import diff
+from shim.assets.config.fields import Change
 from tests.assets.config.texts import (
     AWS,
     MARK,
@@ -66,22 +69,56 @@ def test_nothing_to_work_on_is_a_failure_that_says_so(shim, words):
     assert any(cause in result.stdout + result.stderr for cause in ("there is no", "No such file"))
 
 
-def test_normalize_prints_a_diff_that_applies_and_changes_nothing(shim, run, config):
-    config.write_text(METAL)
+def test_normalize_prints_a_diff_that_applies_where_the_lines_hold_nothing_else(shim, run, config):
+    before, after = (text.replace("  # same as the others", "") for text in (METAL, METAL_MENDED))
+    config.write_text(before)
     result = shim("config", "normalize", "+4.2", cwd=config.parent)
-    assert config.read_text() == METAL
+    assert config.read_text() == before
     run("git", "apply", "-p0", "--unidiff-zero", input=result.stdout, cwd=config.parent, check=True)
-    assert config.read_text() == METAL_MENDED.replace("d6:1d\n", "d6:1d\n        hardwareProfile: unknown\n")
+    assert config.read_text() == after.replace("d6:1d\n", "d6:1d\n        hardwareProfile: unknown\n")
 
 
-def test_the_diff_masks_secrets_that_share_a_line_with_a_change(shim, config):
-    config.write_text(
-        f"# was {MARK}\n{{publish: internal, pullSecret: '{MARKED_PULL_SECRET}', x: &a {MARK}, "
-        f"bmc: {{address: 'https://me:{MARK}@bmc', Password: *a}}, sshKey: \"{MARK}\n  {MARK}\", fips: true}}"
-    )
-    result = shim("config", "normalize", config)
-    assert "+{publish: Internal, pullSecret: ***, x: &a ***," in result.stdout
-    assert MARK not in result.stdout + result.stderr
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"publish: internal  # the password was {MARK}\n",
+        f"{{publish: internal, password:{MARK}}}",
+        f"{{publish: internal, proxy: {{url: 'https://me:a/{MARK}@proxy'}}}}",
+        f"{{publish: internal, x: {MARK},\n  pullSecret: '{MARKED_PULL_SECRET}'}}",
+        f"publish: &{MARK} internal\n",
+    ],
+)
+def test_the_diff_shows_the_field_and_its_values_and_never_the_rest_of_the_line(reviewed, text):
+    (edit,) = reviewed(text).edits
+    assert list(diff.lines(edit))[2:] == ["@@ line 1 @@", '-publish: "internal"', '+publish: "Internal"']
+
+
+def test_the_diff_does_not_show_a_field_that_only_shares_the_changed_value(reviewed):
+    (edit,) = reviewed("publish: &a internal\nplatform:\n  nutanix:\n    password: *a\n").edits
+    assert "password" not in "".join(diff.lines(edit))
+
+
+def test_the_diff_does_not_show_a_value_that_only_gains_quotes(reviewed):
+    (edit,) = reviewed("publish: internal\npassword: 0123\n").edits
+    edit = replace(edit, changes=(Change((0, "password"), 2, "number-as-text", "0123", "0123"),))
+    assert list(diff.lines(edit))[2:] == ["@@ line 2 @@", "-password: ***", '+password: "***"']
+
+
+@pytest.mark.parametrize(
+    "role",
+    [f"master\n        password:{MARK}", f'"master\n      password: {MARK}"', f"https://me:a/{MARK}@bmc"],
+)
+def test_a_value_that_runs_on_carries_no_password_into_a_finding(reviewed, role):
+    findings = reviewed(hosts(f"    - role: {role}\n")).findings
+    assert "role-unknown" in [finding.id for finding in findings]
+    assert MARK not in repr(findings)
+
+
+def test_a_newline_in_a_key_starts_no_line_of_a_report(shim, config):
+    config.write_text(hosts('    - "a\\nVerdict ok": {password: keyring:bmc}\n'))
+    lines = shim("config", "check", config).stdout.splitlines()
+    assert [line for line in lines if "a\\nVerdict ok" in line]
+    assert not [line for line in lines if line.strip().startswith("Verdict")]
 
 
 def test_normalize_write_replaces_a_link_keeps_references_and_is_done_in_one_go(shim, config, tmp_path):
