@@ -62,6 +62,7 @@ class Facts:
     hooks: Hooks | None = None
     holder: str | None = None  # Another command that is at work in the directory.
     thorough: bool = False  # `--full` was given, so a check may take its time.
+    earlier: tuple[Finding, ...] = ()  # What the quick checks found. Only the slow ones are told.
 
     @property
     def command(self) -> InstallerCommand:

@@ -20,7 +20,7 @@ from shim.cluster import Cluster
 from shim.host import Host
 from shim.installer import file
 from shim.installer.cache import Inspector
-from shim.installer.commands import InstallerCommand
+from shim.installer.commands import INSTALL_CONFIG, InstallerCommand
 from shim.installer.contents import Generation
 from shim.launch.hooks import Hooks
 from shim.remedies.overrides import RELEASE_IMAGE
@@ -79,7 +79,7 @@ class Assessment:
 def assess(question: Question, means: Means) -> Assessment:
     settings = question.settings
     planning, chosen, no_installer = _examined(question, means)
-    facts, filled = _facts(question, means, chosen)
+    facts, filled = _facts(question, means, _target(question, planning, chosen), chosen)
     found = [*facts.review.findings, *filled.findings]
     if no_installer and not question.configs_only:
         found.append(_of_absence(no_installer, settings))
@@ -99,6 +99,7 @@ def assess(question: Question, means: Means) -> Assessment:
     if running and not running.obstacle:
         facts = replace(facts, runnable=running.installer)
 
+    facts = replace(facts, earlier=tuple(found))
     slow = runner.run((each for each in checks if not _is_quick(each)), facts, _lacking(facts, means))
     found += slow.findings
     locked = (NotChecked(f'the secret "{name}"', _NEEDS_FULL) for name in filled.unknown)
@@ -140,10 +141,10 @@ def _examined(
     return planning, chosen, None
 
 
-def _facts(question: Question, means: Means, chosen: InstallerFacts | None) -> tuple[Facts, Filling]:
+def _facts(
+    question: Question, means: Means, target: Target, chosen: InstallerFacts | None
+) -> tuple[Facts, Filling]:
     cluster, settings = question.cluster, question.settings
-    override = os.environ.get(RELEASE_IMAGE) or None
-    target = _target(question, chosen, override)
     reviewed = review(cluster.directory, cluster.configs, target, settings, alone=question.alone)
     if means.secrets is SecretLookup.POSTPONED:
         filled = filling.postponed(reviewed.edits)
@@ -156,7 +157,7 @@ def _facts(question: Question, means: Means, chosen: InstallerFacts | None) -> t
         question.host,
         reviewed,
         filled.values,
-        image_override=override,
+        image_override=os.environ.get(RELEASE_IMAGE) or None,
         made=question.installer.record if isinstance(question.installer, Choice) else None,
         hooks=question.hooks,
         holder=question.holder,
@@ -170,10 +171,13 @@ def _facts(question: Question, means: Means, chosen: InstallerFacts | None) -> t
     return replace(facts, installer=chosen.installer, needs=needs, os_arch=chosen.os_arch), filled
 
 
-def _target(question: Question, chosen: InstallerFacts | None, override: str | None) -> Target:
-    if chosen:
-        payload = None if override else chosen.installer.stamps.payload
-        return Target(chosen.installer.numbers, payload, question.command)
+def _target(question: Question, planning: Planning | None, chosen: InstallerFacts | None) -> Target:
+    if planning and chosen:
+        payload = None if chosen.overrides.image else chosen.installer.stamps.payload
+        target = Target(chosen.installer.numbers, payload, question.command)
+        if INSTALL_CONFIG in question.command.reads and INSTALL_CONFIG in question.cluster.configs:
+            return target._replace(schema=planning.inspector.schema(chosen.installer))
+        return target
     if isinstance(question.installer, NotFetched):
         return Target(versions.numbers_in(question.installer.which), None, question.command)
     return Target(None, None, question.command)
