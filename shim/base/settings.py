@@ -67,6 +67,7 @@ class Settings(NamedTuple):
     off: bool = False
     verbose: bool = False
     profile_aliases: tuple[tuple[str, str], ...] = ()
+    given: frozenset[str] = frozenset()  # The options that were on the command line.
 
     @property
     def may_probe(self) -> bool:
@@ -83,7 +84,7 @@ def load(options: Mapping[str, str], environ: Mapping[str, str]) -> Settings:
             values[field] = _convert(name, options[name], f"--shim-{name}")
         elif environ.get(variable):
             values[field] = _convert(name, environ[variable], variable)
-    return Settings(directories, **values)
+    return Settings(directories, given=frozenset(options), **values)
 
 
 def is_path(which: str) -> bool:
