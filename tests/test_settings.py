@@ -67,7 +67,7 @@ def test_an_unreadable_home_is_a_warning(shim, home):
     home.mkdir(mode=0)
     result = shim("version", "--shim-installer", standin.build(light=True), preexec_fn=unprivileged.drop)
     assert result.returncode == 0
-    assert "warning: going on without the shim's settings" in result.stderr
+    assert "warning: cannot read the shim's settings" in result.stderr
 
 
 @pytest.mark.linux

@@ -5,9 +5,9 @@ from tests.support.tools import ROOT
 AWS = (ROOT / "tests/samples/aws.yaml").read_text()
 METAL = (ROOT / "tests/samples/baremetal-default.yaml").read_text()
 METAL_MENDED = METAL.replace("Profile: default", "Profile: unknown").replace('"default"', '"unknown"')
-PULL_SECRET = '{"auths":{"registry.example.com":{"auth":"dXNlcjpwYXNz"}}}'
+PULL_SECRET = '{"auths":{"quay.io":{"auth":"dXNlcjpwYXNz"}}}'
 MARK = "m4rked-s3cret"
-MARKED_PULL_SECRET = PULL_SECRET.replace("dXNlcjpwYXNz", MARK)
+MARKED_PULL_SECRET = PULL_SECRET.replace('"auth":', f'"email":"{MARK}","auth":')
 TEMPLATE = METAL.replace(f"'{PULL_SECRET}'", "keyring:pull-secret").replace(
     "password: password", "password: keyring:bmc"
 )
