@@ -10,6 +10,10 @@ from shim.checks.registry import Check, Need, NotChecked, Observation, Result
 
 CHECK_FAILED = "check-failed"
 
+# The longest that a check of the network is waited for. Each keeps to shorter limits of its own.
+_SECONDS = 4.5
+_THOROUGH_SECONDS = 140
+
 
 class Outcome(NamedTuple):
     findings: tuple[Finding, ...] = ()
@@ -18,18 +22,24 @@ class Outcome(NamedTuple):
 
 
 def run(checks: Iterable[Check], facts: Facts, lacking: Mapping[Need, str]) -> Outcome:
-    """`lacking`: each need that cannot be met, and why not."""
-    results: list[Result] = []
+    """`lacking`: each need that cannot be met, and why not. Those that need the network run side by side."""
+    parts: list[Iterable[Result]] = []
     for check in checks:
-        if not check.applies(facts):
+        try:
+            if not check.applies(facts):
+                continue
+        except Exception as error:
+            parts.append(_failure(check, error))
             continue
         reasons = [lacking[need] for need in check.needs if need in lacking]
         if reasons:
-            results.append(NotChecked(check.subject, reasons[0]))
+            parts.append([NotChecked(check.subject, reasons[0])])
+        elif Need.NETWORK in check.needs:
+            parts.append(_started(check, facts))
         else:
-            results += _guarded(check, facts)
+            parts.append(_guarded(check, facts))
     # One written value that many hosts share is still one place.
-    distinct = dict.fromkeys(results)
+    distinct = dict.fromkeys(result for part in parts for result in part)
     return Outcome(
         tuple(each for each in distinct if isinstance(each, Finding)),
         tuple(each for each in distinct if isinstance(each, NotChecked)),
@@ -37,11 +47,39 @@ def run(checks: Iterable[Check], facts: Facts, lacking: Mapping[Need, str]) -> O
     )
 
 
+def _started(check: Check, facts: Facts) -> Iterator[Result]:
+    """Start it now. Going through its results waits for it, and leaves it behind if it is overdue."""
+    from shim.net.deadline import Deadline, in_background
+
+    deadline = Deadline(_THOROUGH_SECONDS if facts.thorough else _SECONDS)
+    results: list[Result] = []
+
+    def work() -> None:
+        for result in _guarded(check, facts):
+            results.append(result)
+
+    def wait() -> Iterator[Result]:
+        thread.join(deadline.left)
+        overdue = thread.is_alive()
+        yield from list(results)
+        if overdue:
+            yield NotChecked(check.subject, "no answer in time")
+
+    thread = in_background(work)
+    return wait()
+
+
 def _guarded(check: Check, facts: Facts) -> Iterator[Result]:
     """What it found before it broke still counts."""
     try:
         yield from check.run(facts)
     except Exception as error:
-        message = f"could not check {check.subject}: {describe(error)}"
-        yield Finding(CHECK_FAILED, Severity.WARNING, message, "")
-        yield NotChecked(check.subject, "the check failed")
+        yield from _failure(check, error)
+
+
+def _failure(check: Check, error: Exception) -> list[Result]:
+    message = f"could not check {check.subject}: {describe(error)}"
+    return [
+        Finding(CHECK_FAILED, Severity.WARNING, message, ""),
+        NotChecked(check.subject, "the check failed"),
+    ]

@@ -51,6 +51,7 @@ DEBIAN = {
     "curl": "curl",
     "pgrep": "procps",
     "unshare": "util-linux",
+    "nsenter": "util-linux",
     "mount": "mount",
     "git": "git",
     "groff": "groff-base",

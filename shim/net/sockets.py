@@ -1,0 +1,41 @@
+"""Bare TCP and UDP, to an address that is already known."""
+
+import socket
+from ipaddress import IPv4Address, IPv6Address
+
+from shim.net import trouble
+from shim.net.deadline import Deadline
+
+Address = IPv4Address | IPv6Address
+
+_RESEND_SECONDS = 1.0
+
+
+def endpoint(host: Address | str, port: int) -> str:
+    """As in a URL."""
+    return f"[{host}]:{port}" if ":" in str(host) else f"{host}:{port}"
+
+
+def connect(address: Address, port: int, deadline: Deadline) -> None:
+    """Open a connection, and close it with nothing sent."""
+    try:
+        socket.create_connection((str(address), port), deadline.timeout()).close()
+    except OSError as error:
+        raise trouble.of_socket_error(error) from None
+
+
+def exchange(address: Address, port: int, datagram: bytes, deadline: Deadline) -> bytes:
+    """The first datagram that comes back. The socket is connected, so that a closed port is reported."""
+    family = socket.AF_INET if address.version == 4 else socket.AF_INET6
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as channel:
+            channel.connect((str(address), port))
+            while True:
+                channel.settimeout(min(deadline.timeout(), _RESEND_SECONDS))
+                channel.send(datagram)
+                try:
+                    return channel.recv(4096)
+                except TimeoutError:
+                    continue
+    except OSError as error:
+        raise trouble.of_socket_error(error) from None

@@ -1,0 +1,1 @@
+"""Questions to the servers that an install depends on. A probe takes a `Site` and a deadline."""

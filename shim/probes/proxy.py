@@ -1,0 +1,83 @@
+"""Whether the config's proxy takes a connection and the login."""
+
+from shim.net import names, registry, sockets, web
+from shim.net.deadline import Deadline, side_by_side
+from shim.net.proxies import Proxies
+from shim.net.trouble import CERTIFICATE_CAUSES, Cause, Trouble, excerpt
+from shim.probes import pulling, replies
+from shim.probes.replies import OK, UNKNOWN, Fault, Reply, Results
+from shim.probes.site import Site
+
+
+def probe(site: Site, deadline: Deadline) -> Results:
+    proxies = site.proxies
+    if proxies is None:
+        yield Reply("Proxy", "its address could not be read", UNKNOWN)
+        return
+    keys = {url: key for key, url in (("httpProxy", proxies.http), ("httpsProxy", proxies.https)) if url}
+    answers = side_by_side(lambda url: _ask(site, proxies, url, deadline), keys, deadline)
+    faults = []
+    for url, answer in answers.items():
+        question = f"Proxy {_name(url)}"
+        if not isinstance(answer, Trouble):
+            yield Reply(question, answer, OK)
+        elif site.in_public_cloud and answer.cause in (Cause.UNKNOWN_NAME, Cause.REFUSED):
+            yield Reply(question, str(answer), UNKNOWN)  # It may be there only within the cloud's network.
+        else:
+            yield replies.of_trouble(question, answer)
+            if answer.definite:
+                faults.append(_fault(site, keys[url], url, answer))
+    yield from {fault.id: fault for fault in faults}.values()
+
+
+def _name(url: str) -> str:
+    """Without the login."""
+    return excerpt(url.rpartition("@")[2].rpartition("://")[2].rstrip("/"))
+
+
+def _ask(site: Site, proxies: Proxies, url: str, deadline: Deadline) -> str:
+    place = web.parsed(url)
+    if "@" in (place.request_uri + (place.fragment or "")):  # The password's start would pass for the host.
+        raise Trouble(Cause.UNCLEAR, "its login is not percent-encoded")
+    destination = _destination(site, proxies)
+    if destination is None:
+        port = place.port or (443 if place.scheme == "https" else 80)
+        sockets.connect(names.resolve((place.host or "").strip("[]"), deadline)[0], port, deadline)
+        raise Trouble(Cause.UNCLEAR, "it takes connections, but there was no registry to try the login with")
+    try:
+        with (
+            web.Client(pulling.context(site), Proxies(https=url)) as client,
+            client.open(destination, deadline),
+        ):
+            pass
+    except Trouble as trouble:
+        # What lies beyond the proxy is the release image's matter.
+        if trouble.at_proxy or not trouble.definite:
+            raise
+    return "it takes the connection, and asks for no other login"
+
+
+def _destination(site: Site, proxies: Proxies) -> str | None:
+    """A registry that the cluster will ask, for choice one that it will ask through the proxy."""
+    if site.release is None:
+        return None
+    urls = [
+        registry.image_of(each.pull_spec).api for each in pulling.sources_of(site, site.release.pull_spec)
+    ]
+    proxied = [url for url in urls if proxies.to("https", *web.server_of(web.parsed(url)))]
+    return next(iter(proxied or urls), None)
+
+
+def _fault(site: Site, key: str, url: str, trouble: Trouble) -> Fault:
+    message, field = f"the proxy {_name(url)}: {trouble}.", site.field(f"proxy.{key}")
+    if trouble.cause is Cause.LOGIN:
+        fix = f"Write proxy.{key} as http://USER:PASSWORD@HOST:PORT, with special characters percent-encoded."
+        return Fault("proxy-login", message, fix, field)
+    if trouble.cause in CERTIFICATE_CAUSES:
+        fix = (
+            "Use the name in its certificate, and add the authority that signed it to additionalTrustBundle."
+        )
+        return Fault("proxy-certificate", message, fix, field)
+    if trouble.cause is Cause.PLAIN_HTTP:
+        return Fault("proxy-unreachable", message, f"Start proxy.{key} with http://, even for HTTPS.", field)
+    return Fault("proxy-unreachable", message, f"Correct the name and the port in proxy.{key}.", field)

@@ -1,0 +1,58 @@
+"""What a probe yields: a `Reply` for each question, and one `Fault` for each cause."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from shim.assets.config.fields import Field
+from shim.installer.commands import INSTALL_CONFIG
+from shim.net.trouble import Trouble, excerpt
+
+OK, BAD, UNKNOWN = "ok", "bad", "unknown"
+
+_NAMED = 5
+
+
+class Reply(NamedTuple):
+    question: str
+    answer: str
+    outcome: str
+
+
+class Fault(NamedTuple):
+    id: str
+    message: str
+    fix: str
+    field: Field | None = None
+    file: str = INSTALL_CONFIG
+
+
+Results = Iterator[Reply | Fault]
+
+
+def of_trouble(question: str, trouble: Trouble) -> Reply:
+    return Reply(question, str(trouble), BAD if trouble.definite else UNKNOWN)
+
+
+def listed(items: Iterable[object], most: int = _NAMED) -> str:
+    """Such as "a, b, c and 997 more"."""
+    names = [excerpt(item) for item in dict.fromkeys(items)]
+    if len(names) > most:
+        names[most:] = [f"{len(names) - most:,} more"]
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def gathered(question: str, answers: Mapping[str, str | Trouble]) -> Iterator[Reply]:
+    """One reply for all the servers that gave the same answer. `question` has a {} for their names."""
+    alike: dict[str, list[str]] = {}
+    for server, answer in answers.items():
+        alike.setdefault(str(answer), []).append(server)
+    for servers in alike.values():
+        asked, answer = question.format(listed(servers)), answers[servers[0]]
+        yield of_trouble(asked, answer) if isinstance(answer, Trouble) else Reply(asked, answer, OK)
+
+
+def described(troubles: Mapping[str, Trouble]) -> str:
+    """Such as "a and b: connection refused; c: no such name"."""
+    return "; ".join(f"{reply.question}: {reply.answer}" for reply in gathered("{}", troubles))

@@ -1,0 +1,209 @@
+"""The cluster that is about to be installed, and what its platform and install method ask of the network.
+
+This is read whether or not probes are on, to tell which of them apply, so it imports nothing heavy.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from shim.assets.config import machines, mirrors, networks
+from shim.assets.config.fields import Field
+from shim.assets.config.machines import Bmc, Machine
+from shim.assets.config.networks import Address, StatedAddress
+from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG, InstallerCommand
+from shim.net.proxies import Proxies
+
+_WITH_VIPS = ("baremetal", "vsphere", "nutanix", "ovirt")
+_PUBLIC_CLOUDS = ("aws", "azure", "gcp", "ibmcloud", "powervs", "alibabacloud")
+_DELEGATING = ("aws", "azure", "gcp", "ibmcloud", "powervs")
+
+
+class Release(NamedTuple):
+    pull_spec: str
+    overridden: bool
+    payload: str | None  # The architecture that the installer is stamped with, or "multi".
+
+
+class Site:
+    def __init__(
+        self,
+        root: Field,
+        agent_root: Field | None,
+        command: InstallerCommand,
+        directory: Path,
+        text_of: Callable[[Field | None], str | None],
+        release: Release | None,
+        thorough: bool,
+    ) -> None:
+        self.root = root
+        self.agent_root = agent_root
+        self.command = command
+        self.directory = directory
+        self.release = release
+        self.thorough = thorough
+        self.agent_based = command.method == "agent"
+        self.platform = networks.platform_name(root)
+        self.domain = networks.cluster_domain(root)
+        self._text_of = text_of
+
+    def field(self, place: str) -> Field | None:
+        return next(iter(self.root.select(place)), None)
+
+    def text(self, place: str) -> str | None:
+        """With any secret filled in. Empty if the field is left out, and None if its secret is not known."""
+        field = self.field(place)
+        return self._text_of(field) if field else ""
+
+    @property
+    def in_public_cloud(self) -> bool:
+        """The cluster's network is then nothing like this host's."""
+        return self.platform in _PUBLIC_CLOUDS or (self.platform == "external" and not self._is_like_none)
+
+    @property
+    def _is_like_none(self) -> bool:
+        # On an external platform, DNS and load balancers are mostly made after the boot files, from them.
+        provider = self.text("platform.external.platformName")
+        return self.platform == "none" or (
+            self.platform == "external" and self.agent_based and provider != "oci"
+        )
+
+    @property
+    def user_provisioned(self) -> bool:
+        """The cluster runs neither DNS nor a load balancer for itself."""
+        return self._is_like_none or (self.platform == "vsphere" and not self.api_vips)
+
+    @property
+    def single_node(self) -> bool:
+        """One machine is both the bootstrap machine and the cluster."""
+        replicas = networks.replicas(self.root)
+        in_place = self.agent_based or self.command.name == "create single-node-ignition-config"
+        return in_place and replicas is not None and replicas.control_plane == 1
+
+    @cached_property
+    def api_vips(self) -> list[StatedAddress]:
+        return networks.api_vips(self.root) if self.platform in _WITH_VIPS else []
+
+    @cached_property
+    def ingress_vips(self) -> list[StatedAddress]:
+        return networks.ingress_vips(self.root) if self.platform in _WITH_VIPS else []
+
+    @property
+    def own_vips(self) -> list[StatedAddress]:
+        """Those that the cluster's machines will take for themselves."""
+        if networks.has_user_managed_load_balancer(self.root):
+            return []
+        return [*self.api_vips, *self.ingress_vips]
+
+    @property
+    def floating_ip(self) -> Address | None:
+        """OpenStack's VIPs are on a private network, and this stands for the API's."""
+        text = self.text("platform.openstack.apiFloatingIP") or self.text("platform.openstack.lbFloatingIP")
+        return networks.address_of(text)
+
+    @property
+    def needs_dns_records(self) -> bool:
+        on_premises = self.user_provisioned or self.platform in _WITH_VIPS
+        return self.domain is not None and (on_premises or self.floating_ip is not None)
+
+    @property
+    def needs_load_balancer(self) -> bool:
+        if self.domain is None or self.single_node:
+            return False
+        return self.user_provisioned or bool(self.api_vips and not self.own_vips)
+
+    @property
+    def needs_delegation(self) -> bool:
+        """The installer writes records into a public zone, and then waits until it can resolve them."""
+        if not (self.platform in _DELEGATING and self.command.provisions and self.domain):
+            return False
+        own_dns = self.text(f"platform.{self.platform}.userProvisionedDNS") == "Enabled"
+        azure_stack = self.text("platform.azure.cloudName") == "AzureStackCloud"
+        return self.text("publish") in ("", "External") and not (own_dns or azure_stack)
+
+    @property
+    def hosts_file(self) -> str:
+        """The config that `hosts` come from."""
+        return AGENT_CONFIG if self.agent_root and self.agent_root.select("hosts[]") else INSTALL_CONFIG
+
+    @cached_property
+    def hosts(self) -> list[Machine]:
+        if self.agent_root and self.hosts_file == AGENT_CONFIG:
+            return machines.of_agent_config(self.agent_root)
+        return machines.of_install_config(self.root)
+
+    @cached_property
+    def host_addresses(self) -> list[Address]:
+        static = [each.address for host in self.hosts for each in host.network.addresses]
+        rendezvous = networks.address_of(self.agent_root.text_at("rendezvousIP")) if self.agent_root else None
+        return list(dict.fromkeys([*static, rendezvous] if rendezvous else static))
+
+    @cached_property
+    def _cluster_addresses(self) -> set[Address]:
+        return {*self.host_addresses, *(vip.address for vip in self.own_vips)}
+
+    def can_be_asked(self, address: Address) -> bool:
+        """Not if it is part of the cluster, or would mean another machine to this host than to a node."""
+        is_relative = address.is_link_local or address.is_unspecified or address.is_multicast
+        return not (is_relative or address in self._cluster_addresses)
+
+    @cached_property
+    def dns_servers(self) -> dict[Address, Field]:
+        """Those that hosts are told to use, each with where it is first named."""
+        servers: dict[Address, Field] = {}
+        for host in self.hosts:
+            for address, field in host.network.dns_servers:
+                if self.can_be_asked(address) and str(address) not in ("127.0.0.1", "::1"):
+                    servers.setdefault(address, field)
+        return servers
+
+    @property
+    def bmcs(self) -> list[Bmc]:
+        """Only an installer-provisioned install boots hosts through them."""
+        if not self.command.provisions:
+            return []
+        return [host.bmc for host in self.hosts if host.bmc]
+
+    @property
+    def vcenters(self) -> list[Field]:
+        fields = self.root.select("platform.vsphere.vcenters[].server")
+        return [field for field in fields or self.root.select("platform.vsphere.vCenter") if field.text]
+
+    @property
+    def ntp_sources(self) -> list[tuple[Field, str]]:
+        """Each with the config that names it."""
+        places = [(self.root, "platform.baremetal.additionalNTPServers[]", INSTALL_CONFIG)]
+        if self.agent_root:
+            places.append((self.agent_root, "additionalNTPSources[]", AGENT_CONFIG))
+        return [(field, file) for root, place, file in places for field in root.select(place) if field.text]
+
+    @property
+    def uses_proxy(self) -> bool:
+        named = any(self.text(f"proxy.{key}") != "" for key in ("httpProxy", "httpsProxy"))
+        return named and self.text("proxy.noProxy") != "*"
+
+    @property
+    def proxies(self) -> Proxies | None:
+        """As the bootstrap machine has them, with what the installer adds. None if a secret is not known."""
+        http, https, no_proxy = (self.text(f"proxy.{key}") for key in ("httpProxy", "httpsProxy", "noProxy"))
+        if http is None or https is None or no_proxy is None:
+            return None
+        subnets = [
+            *networks.machine_networks(self.root),
+            *networks.cluster_networks(self.root),
+            *networks.service_networks(self.root),
+        ]
+        added = [".svc", ".cluster.local", f"api-int.{self.domain}", *(str(each.network) for each in subnets)]
+        if self.agent_based:
+            added.append(f".{self.domain}")
+        return Proxies(http, https, ",".join([no_proxy, *added]))
+
+    @cached_property
+    def mirror_entries(self) -> list[mirrors.MirrorEntry]:
+        return mirrors.entries(self.root)
+
+    @property
+    def pulls_release(self) -> bool:
+        # A config image completes an appliance's disk image, which has the release on it.
+        return self.command.name != "agent create config-image"

@@ -1,0 +1,58 @@
+"""The first process on the test network: it starts the servers, and then does as `Network.call` asks."""
+
+import os
+import pickle
+import sys
+import time
+import traceback
+from pathlib import Path
+
+from shim.checks import registry, runner
+from shim.checks.registry import Need
+from shim.installer.contents import Installer
+from shim.installer.stamps import Stamps
+from tests.support.assessing import facts_of
+from tests.support.network import mocks, servers
+
+
+def probe(directory, only=(), stamped=None, **more):
+    """The outcome of the probes whose ids are `only`, or of all. `stamped`: the installer's stamps."""
+    mocks.requests.clear()
+    if stamped:
+        more["installer"] = Installer(Path("openshift-install"), stamps=Stamps("4.19.3", *stamped))
+    checks = [each for each in registry.every_check() if Need.NETWORK in each.needs]
+    return runner.run(
+        [each for each in checks if each.id in only or not only], facts_of(directory, **more), {}
+    )
+
+
+def seconds(directory, **options):
+    start = time.perf_counter()
+    probe(directory, **options)
+    return time.perf_counter() - start
+
+
+def requests():
+    return list(mocks.requests)
+
+
+def _main(folder, payload_size):
+    _reply(servers.start, Path(folder), int(payload_size))
+    while sys.stdin.buffer.peek():
+        name, arguments, options, environment = pickle.load(sys.stdin.buffer)
+        os.environ.clear()
+        os.environ.update(environment)
+        _reply(globals()[name], *arguments, **options)
+
+
+def _reply(function, *arguments, **options):
+    try:
+        result = function(*arguments, **options)
+    except Exception:
+        result = AssertionError(traceback.format_exc())
+    pickle.dump(result, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
