@@ -20,11 +20,25 @@ def run(invocation: Invocation, settings: Settings) -> int:
 
             print(usage.text())
             status = 0
+        elif name == "exec":
+            status = _exec(arguments, settings)
         else:
-            app = importlib.import_module(f"shim.commands.{name.replace('-', '_')}").App
-            status = app.start(name, arguments, settings)
+            status = _start(name, arguments, settings)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The reader has gone: `| head`.
         return 1
     return status
+
+
+def _start(name: str, arguments: list[str], settings: Settings) -> int:
+    app = importlib.import_module(f"shim.commands.{name.replace('-', '_')}").App
+    return int(app.start(name, arguments, settings))
+
+
+def _exec(arguments: list[str], settings: Settings) -> int:
+    """It stands in front of every call of oc, and loading plumbum would double its cost."""
+    from shim.commands import executing
+
+    request = executing.scan(arguments)
+    return executing.run(request, settings) if request else _start("exec", arguments, settings)

@@ -76,7 +76,10 @@ def _open(binary: Binary, part: Part) -> zipfile.ZipFile:
 def _member(archive: zipfile.ZipFile, part: Part, *, whole: bool) -> Part:
     info = archive.getinfo(part.member or "")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return replace(part, damage="it is compressed in a way that Go cannot read", inflates=False)
+        # Go has only these two built in, but a program can register more, such as zstd.
+        return replace(
+            part, unread=f"is compressed by zip method {info.compress_type}, which the shim cannot read"
+        )
     part = replace(part, unpacked_size=info.file_size, verified=whole)
     try:
         with archive.open(info) as onward, archive.open(info) as behind:

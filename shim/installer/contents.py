@@ -37,6 +37,7 @@ class Part:
     filed_as: str | None = None  # The OS_ARCH under which Terraform will find a provider.
     programs: tuple[Program, ...] = ()  # Empty for a script, or a damaged part.
     damage: str | None = None
+    unread: str | None = None  # Why the shim cannot look at it, though the installer may be able to.
     inflates: bool = True
     verified: bool = True  # False while only the start of a zip member has been read.
 

@@ -91,7 +91,7 @@ def _judge(part: Part, host: Host, os_arch: str, needed: bool) -> Component:
             f"is filed under {part.filed_as}, and Terraform looks under {os_arch}",
         )
     elif not program:
-        status, trouble = Status.UNKNOWN, "is a script"
+        status, trouble = Status.UNKNOWN, part.unread or "is a script"
     else:
         status, trouble = Status.OK, ""
     platform, lack = program.platform if program else None, obstacle.lack if obstacle else None

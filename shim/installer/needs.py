@@ -1,4 +1,4 @@
-"""Which of an installer's parts a cloud needs."""
+"""Which of an installer's parts a platform needs."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,17 +19,18 @@ class PartUse(NamedTuple):
     optional: bool = False
 
 
-class Cloud(NamedTuple):
+class PlatformParts(NamedTuple):
     providers: tuple[str | PartUse, ...] = ()  # In the order in which the installer unpacks them.
     controllers: tuple[str | PartUse, ...] = ()
     terraform_before: Minor = _NEVER
 
 
 _RANDOM = PartUse("random", before=(4, 12))
+_OPENSTACK = ("openstack", PartUse("openstackorc", optional=True))
 CLOUDS = {
-    "alibabacloud": Cloud(("alicloud",)),
-    "aws": Cloud(("aws",), ("aws",), (4, 16)),
-    "azure": Cloud(
+    "alibabacloud": PlatformParts(("alicloud",)),
+    "aws": PlatformParts(("aws",), ("aws",), (4, 16)),
+    "azure": PlatformParts(
         (
             "azurerm",
             _RANDOM,
@@ -41,20 +42,21 @@ CLOUDS = {
         ("azure", "azureaso"),
         (4, 17),
     ),
-    "azurestack": Cloud(("azurestack", _RANDOM, "ignition", "local"), ("azurestack", "azureaso"), (4, 19)),
-    "baremetal": Cloud(("ironic", "libvirt"), (), (4, 16)),
-    "external": Cloud(),
-    "gcp": Cloud(("google", "ignition"), ("gcp",), (4, 17)),
-    "ibmcloud": Cloud(("ibm",), ("ibmcloud",), (4, 19)),
-    "libvirt": Cloud(("libvirt",)),
-    "none": Cloud(),
-    "nutanix": Cloud(("nutanix", PartUse("ignition", (4, 14))), ("nutanix",), (4, 16)),
-    "openstack": Cloud(
-        ("openstack", "ignition"), ("openstack", PartUse("openstackorc", optional=True)), (4, 16)
+    "azurestack": PlatformParts(
+        ("azurestack", _RANDOM, "ignition", "local"), ("azurestack", "azureaso"), (4, 19)
     ),
-    "ovirt": Cloud(("ovirt",)),
-    "powervs": Cloud(("ibm", "ignition", "time"), ("ibmcloud",), (4, 17)),
-    "vsphere": Cloud(("vsphere", "vsphereprivate"), ("vsphere",), (4, 16)),
+    "baremetal": PlatformParts(("ironic", "libvirt"), (), (4, 16)),
+    "external": PlatformParts(),
+    "gcp": PlatformParts(("google", "ignition"), ("gcp",), (4, 17)),
+    "ibmcloud": PlatformParts(("ibm",), ("ibmcloud",), (4, 19)),
+    "libvirt": PlatformParts(("libvirt",)),
+    "none": PlatformParts(),
+    "nutanix": PlatformParts(("nutanix", PartUse("ignition", (4, 14))), ("nutanix",), (4, 16)),
+    "openstack": PlatformParts(("openstack", "ignition"), _OPENSTACK, (4, 16)),
+    "ovirt": PlatformParts(("ovirt",)),
+    "powervc": PlatformParts((), _OPENSTACK, _ALWAYS),
+    "powervs": PlatformParts(("ibm", "ignition", "time"), ("ibmcloud",), (4, 17)),
+    "vsphere": PlatformParts(("vsphere", "vsphereprivate"), ("vsphere",), (4, 16)),
 }
 PROVIDERS = {use if isinstance(use, str) else use.name for row in CLOUDS.values() for use in row.providers}
 _CONTROL_PLANE = ("cluster-api", "etcd", "kube-apiserver")
@@ -64,38 +66,42 @@ _CONTROL_PLANE = ("cluster-api", "etcd", "kube-apiserver")
 class Needs:
     names: tuple[str, ...] = ()
     certain: bool = True  # If not, a bad part is not a proven fault.
-    recognised: bool = True  # If not, the shim cannot tell how this installer builds this cloud.
+    recognised: bool = True  # If not, the shim cannot tell how this installer builds this platform.
 
 
 _UNRECOGNISED = Needs(certain=False, recognised=False)
 
 
-def of(installer: Installer, cloud: str | None, *, feature_gates: bool = False) -> Needs:
-    """`feature_gates`: the config may move its cloud between Terraform and Cluster API."""
+def of(installer: Installer, platform: str | None, *, feature_gates: bool = False) -> Needs:
+    """`feature_gates`: the config may move its platform between Terraform and Cluster API."""
     if installer.generation is Generation.UNKNOWN:
         return _UNRECOGNISED
-    if cloud not in CLOUDS:
+    if platform not in CLOUDS:
         unopened = _CONTROL_PLANE if installer.cluster_api_damage else ()
         everything = dict.fromkeys((*(part.name for part in installer.parts), *unopened))
-        return Needs(tuple(everything), certain=False, recognised=cloud is None)
-    row = CLOUDS[cloud]
-    if not row.providers:
+        return Needs(tuple(everything), certain=False, recognised=platform is None)
+    row = CLOUDS[platform]
+    if not (row.providers or row.controllers):
         return Needs()
+    if not row.providers and installer.generation is not Generation.CLUSTER_API:
+        return _UNRECOGNISED  # The platform is newer than the installer.
     providers = _wanted(installer, row.providers)
     if installer.generation in (Generation.FLAT_PLUGINS, Generation.FILED_PLUGINS):
         if installer.holds(providers[0]):
             return Needs(tuple(filter(installer.holds, providers)))
-        # It builds this cloud in some other way, but any provider that it uses is filed like the rest.
+        # It builds this platform in some other way, but any provider that it uses is filed like the rest.
         return Needs(tuple(part.name for part in installer.parts), certain=False, recognised=False)
     return _route(installer, row, providers, feature_gates)
 
 
-def _route(installer: Installer, row: Cloud, providers: tuple[str, ...], feature_gates: bool) -> Needs:
+def _route(
+    installer: Installer, row: PlatformParts, providers: tuple[str, ...], feature_gates: bool
+) -> Needs:
     controllers = _wanted(installer, row.controllers, "cluster-api-provider-")
     terraform, cluster_api = ("terraform", *providers), (*_CONTROL_PLANE, *controllers)
     has_terraform = any(part.kind in (Kind.TERRAFORM, Kind.PROVIDER) for part in installer.parts)
     has_cluster_api = installer.generation is Generation.CLUSTER_API
-    has_provider = installer.holds(providers[0])
+    has_provider = bool(providers) and installer.holds(providers[0])
     moved = installer.numbers >= row.terraform_before if installer.numbers else None
 
     if not controllers:
@@ -112,7 +118,7 @@ def _route(installer: Installer, row: Cloud, providers: tuple[str, ...], feature
         return Needs(cluster_api if has_controller else terraform, certain=moved in (None, has_controller))
     if has_cluster_api and moved is not False:
         return Needs(cluster_api) if installer.holds("cluster-api") else _UNRECOGNISED
-    return Needs(terraform) if has_terraform and not moved else _UNRECOGNISED
+    return Needs(terraform) if has_terraform and providers and not moved else _UNRECOGNISED
 
 
 def _wanted(installer: Installer, uses: tuple[str | PartUse, ...], prefix: str = "") -> tuple[str, ...]:

@@ -1,12 +1,11 @@
 """The directories that a Terraform searches, and those where people put plugins by mistake."""
 
 import os
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from shim.base.errors import ShimError
-from shim.plugins import cliconfig, modules
+from shim.plugins import arguments, cliconfig, modules
 from shim.plugins.addresses import ProviderAddress
 from shim.plugins.cliconfig import CliConfig, Filter
 from shim.plugins.terraform import Terraform
@@ -101,14 +100,10 @@ def _data_directories(terraform: Terraform) -> list[Path]:
 
 
 def _plugin_dir_options(root: Path) -> tuple[Path, ...]:
-    found = []
+    found: list[Path] = []
     for variable in ("TF_CLI_ARGS_init", "TF_CLI_ARGS"):
         try:
-            words = iter(shlex.split(os.environ.get(variable, "")))
+            found += [root / each for each in arguments.plugin_directories(os.environ.get(variable, ""))]
         except ValueError as error:
             raise ShimError(f"{variable} cannot be split into words: {error}. Correct or unset it.") from None
-        for word in words:
-            option, equals, value = word.partition("=")
-            if option in ("-plugin-dir", "--plugin-dir"):
-                found.append(root / (value if equals else next(words, "")))
     return tuple(found)

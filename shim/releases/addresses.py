@@ -9,6 +9,8 @@ from shim.base import secrets
 from shim.base.errors import UsageError
 from shim.base.settings import Settings
 
+_DIRECTORY = ("/", "file:///", "file://localhost/")
+
 
 @dataclass(frozen=True)
 class Address:
@@ -40,9 +42,14 @@ class Address:
         )
 
 
+def may_fetch(settings: Settings) -> bool:
+    """Whether any source can be asked. A mirror that is a directory works offline too."""
+    return not settings.offline or (settings.mirror or "").startswith(_DIRECTORY)
+
+
 def base(text: str, setting: str, settings: Settings) -> Address:
     """The URL that a setting holds. No error quotes it: a password could be anywhere in a wrong one."""
-    if text.startswith(("/", "file:///", "file://localhost/")):
+    if text.startswith(_DIRECTORY):
         path = text if text[0] == "/" else unquote(text.removeprefix("file://").removeprefix("localhost"))
         return Address("file://" + quote(os.fsencode(path.rstrip("/"))), setting, settings.offline)
     try:

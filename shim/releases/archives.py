@@ -1,4 +1,4 @@
-"""Taking the installer, and nothing else, out of a .tar.gz as it arrives.
+"""Taking one program, and nothing else, out of a .tar.gz as it arrives.
 
 No name in the archive is ever used as a path.
 """
@@ -46,7 +46,7 @@ def unpack(chunks: Iterable[bytes], names: Collection[str], target: Path, source
                 if not member.isreg() or member.issparse():
                     raise tarfile.ReadError(f"its {path.name} is a link or a special file")
                 if found:
-                    raise tarfile.ReadError("it holds more than one installer")
+                    raise tarfile.ReadError(f"it holds more than one {path.name}")
                 disk.require_room(target.parent, member.size)
                 found = Unpacked(path.name, save(tape.pieces(member.size), target))
         tape.finish()

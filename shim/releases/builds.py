@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shim.base.platforms import ARCH_ALIASES, Platform
+from shim.base.settings import Settings
 from shim.base.versions import Version, payload_of
 
 # Flavour: the program's name, in an archive and to `oc adm release extract --command`.
@@ -12,6 +13,7 @@ COMMANDS = {
     "fips": "openshift-install-fips",
     "baremetal": "openshift-baremetal-install",
 }
+OR_FIPS = "-or-fips"  # After a flavour that is wanted: a stored FIPS build would do as well.
 _FIPS_REPLACED_BAREMETAL = (4, 16)
 _FIRST_FOR_APPLE_SILICON = (4, 10)
 
@@ -23,12 +25,21 @@ class Build(NamedTuple):
 
     def __str__(self) -> str:
         details = [f"{self.payload} payload"] if self.payload else []
-        details += [self.flavour] if self.flavour != "standard" else []
+        flavour = self.flavour.removesuffix(OR_FIPS)
+        if flavour != "standard":
+            details.append(flavour)
         return f"{self.host} ({', '.join(details)})" if details else str(self.host)
+
+    @classmethod
+    def asked_for(cls, host: Platform, settings: Settings, flavour: str = "standard") -> "Build":
+        payload = settings.payload_arch
+        return cls(host, payload and ARCH_ALIASES.get(payload, payload), flavour)
 
     def of(self, version: Version) -> "Build":
         """What asking for this build means in that version."""
-        host, payload, flavour = self
+        host, payload, flavour = self.host, self.payload, self.flavour.removesuffix(OR_FIPS)
+        if version.product == "okd" and payload == "multi":
+            payload = "amd64"  # OKD has one image for each release: a manifest list, so stamped `multi`.
         if version.nightly and version.stream:
             payload = payload_of(version.stream)
         if flavour == "baremetal-fips":  # Whichever of the two that version has does both jobs.
@@ -54,11 +65,10 @@ class Release(NamedTuple):
 
     def serves(self, wanted: Build) -> bool:
         host, payload, flavour = wanted.of(self.version)
-        return (
-            self.build.host in (host, wanted.host)
-            and self.build.flavour == flavour
-            and (payload is None or self.build.payload in (payload, None))
-        )
+        flavours = (flavour, "fips") if wanted.flavour.endswith(OR_FIPS) else (flavour,)
+        if self.build.host not in (host, wanted.host) or self.build.flavour not in flavours:
+            return False
+        return payload is None or self.build.payload in (payload, "multi", None)
 
 
 def same_image(one: str | None, other: str) -> bool:

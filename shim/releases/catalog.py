@@ -3,6 +3,9 @@
 Every pinned run comes through here, so whatever only a download needs is imported when it does.
 """
 
+import functools
+from contextlib import nullcontext
+
 from shim.base import console
 from shim.base.errors import ShimError, UsageError
 from shim.base.platforms import ARCH_ALIASES
@@ -13,7 +16,7 @@ from shim.releases.builds import Build, Release, same_image
 from shim.releases.specs import Pointer, PullSpec
 from shim.releases.store import hold
 
-__all__ = ["hold", "obtain", "preference"]
+__all__ = ["hold", "meaning", "obtain", "preference"]
 
 _PUBLISHERS = (
     "quay.io/openshift-release-dev/",
@@ -50,16 +53,23 @@ def obtain(
     return release
 
 
-def preference(release: Release) -> tuple[bool, bool, bool]:
+def preference(release: Release) -> tuple[bool, ...]:
     """Among builds that all serve, the lowest is used."""
-    return release.build.payload != "amd64", release.build.host.arch == "amd64", release.origin == "import"
+    host, payload, flavour = release.build
+    return (
+        flavour == "fips",
+        payload != "amd64",
+        payload == "multi",
+        host.arch == "amd64",
+        release.origin == "import",
+    )
 
 
 def _exact(
     version: Version, build: Build, settings: Settings, fetch: bool, image: str | None
 ) -> Release | None:
     def look() -> Release | None:
-        return _best(store.builds_of(version, settings), build, image)
+        return _best(store.builds_of(version, settings), build, image, settings)
 
     if (release := look()) or not fetch:
         return release
@@ -95,19 +105,39 @@ def _pointed_at(
         return at_hand
     if answer and not refresh:
         return _exact(answer.version, build, settings, True, image)
-    from shim.releases import sources, transport
+    version = _looked_up(pointer, build, at_hand, settings)
+    if version is None:
+        return at_hand
+    release = _exact(version, build, settings, True, image)
+    answers.remember(pointer, version, settings)  # Only now: the last answer must go on working offline.
+    return release
+
+
+def meaning(pointer: Pointer, build: Build, at_hand: Release | None, settings: Settings) -> Version:
+    """The version that `obtain` would fetch for a name that moves. `at_hand`: what is stored."""
+    answer = answers.last(pointer, settings)
+    if answer and answer.fresh and at_hand:
+        return at_hand.version
+    if version := _looked_up(pointer, build, at_hand, settings):
+        return version
+    assert at_hand is not None
+    return at_hand.version
+
+
+@functools.cache  # An installer and its tools must agree, and a failure is told once.
+def _looked_up(pointer: Pointer, build: Build, at_hand: Release | None, settings: Settings) -> Version | None:
+    """None if the sources cannot say, and the release at hand will have to do."""
+    from shim.releases import lookups, sources, transport
 
     try:
-        version = sources.resolve(pointer, build, settings)
+        with lookups.one_deadline() if at_hand else nullcontext():
+            return sources.resolve(pointer, build, settings)
     except ShimError as error:
         if at_hand is None or isinstance(error, UsageError):
             raise
         if not isinstance(error, transport.Offline):
             console.warn(f"using {at_hand.version}, since {pointer} cannot be looked up:\n{error}")
-        return at_hand
-    release = _exact(version, build, settings, True, image)
-    answers.remember(pointer, version, settings)  # Only now: the last answer must go on working offline.
-    return release
+        return None
 
 
 def _newest_stored(pointer: Pointer, build: Build, settings: Settings, image: str | None) -> Release | None:
@@ -116,14 +146,16 @@ def _newest_stored(pointer: Pointer, build: Build, settings: Settings, image: st
         return None
     stored = store.releases(settings, "{}.{}.".format(*pointer.minor))
     for version in sorted({each.version for each in stored if pointer.covers(each.version)}, reverse=True):
-        if release := _best([each for each in stored if each.version == version], build, image):
+        if release := _best([each for each in stored if each.version == version], build, image, settings):
             return release
     return None
 
 
-def _best(stored: list[Release], build: Build, image: str | None) -> Release | None:
+def _best(stored: list[Release], build: Build, image: str | None, settings: Settings) -> Release | None:
     if image is None:
         serving = [each for each in stored if each.serves(build) and not _private(each)]
+        if settings.payload_arch not in (None, "multi"):  # The user asked for that very payload.
+            serving = [each for each in serving if each.build.payload != "multi"]
     else:
         any_payload = build._replace(payload=None)
         serving = [each for each in stored if each.serves(any_payload) and same_image(each.image, image)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from shim.base import console
-from shim.base.errors import NotFound, ShimError
+from shim.base.errors import ShimError
 from shim.releases import disk, progress, transport
 from shim.releases.archives import BadArchive
 from shim.releases.offers import Archive
@@ -69,13 +69,11 @@ def _rest(archive: Archive, part: Path, start: int) -> Iterator[bytes]:
         total = size
         if not announced:
             announced = True
-            # The installer is no smaller than its archive; its exact size is checked when it is known.
+            # A program is no smaller than its archive; its exact size is checked when it is known.
             disk.require_room(part.parent, 2 * (size or 0) - start)
             amount = "size unknown" if size is None else disk.size_text(size)
             kept = f", resuming at {disk.size_text(start)}" if start else ""
-            console.note(
-                f"fetching {archive.version} for {archive.build}: {archive.address} ({amount}{kept})"
-            )
+            console.note(f"fetching {archive.title}: {archive.address} ({amount}{kept})")
 
     try:
         with progress.bar() as report:
@@ -89,20 +87,29 @@ def _rest(archive: Archive, part: Path, start: int) -> Iterator[bytes]:
                 report(done, total)
                 yield chunk
     except transport.Missing as error:
-        raise NotFound(
-            f"{error}, though its directory's sums list it.\n"
-            f"If `oi-shim releases download` made this copy, add to it with --host {archive.build.host}."
+        raise transport.Missing(
+            f"{error}, though its directory's checksums list it.\n"
+            "If that is a copy made for a disconnected network, add to it on a connected host:\n"
+            f"oi-shim releases download {_arguments_for(archive)} --to DIR"
         ) from None
+
+
+def _arguments_for(archive: Archive) -> str:
+    host, _, flavour = archive.build
+    words = f"{archive.version} --host {host}"
+    if archive.tool:
+        return f"{words} --tools {archive.tool}"
+    return words if flavour == "standard" else f"{words} --flavour {flavour}"
 
 
 def _wrong_sum(archive: Archive, found: str) -> WrongContent:
     advice = "Try again; if it stays so, the copy on the server is damaged or has been tampered with."
     if "-mac-arm64" in archive.address.name:
         advice += (
-            "\nSome mac-arm64 sums published between 2022-09 and 2024-01 were wrong: take a later release,\n"
+            "\nSome mac-arm64 checksums from 2022-09 to 2024-01 were wrong: take a later release,\n"
             "or get this one from its pull spec with `oi-shim releases install`."
         )
     return WrongContent(
-        f"{archive.address} does not match its SHA-256 sum, and was thrown away.\n"
+        f"{archive.address} does not match its SHA-256 checksum, and was thrown away.\n"
         f"expected {archive.sha256}\nreceived {found}\n{advice}"
     )

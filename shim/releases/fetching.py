@@ -1,6 +1,5 @@
 """Getting a release: lock, look again, fetch, check that it is the one asked for, and admit it."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from shim.base.settings import Settings
 from shim.base.versions import Version
 from shim.installer.inspection import inspect
 from shim.releases import addresses, archives, download, sources, staging, store, transport
-from shim.releases.builds import COMMANDS, Build, Release, same_image
+from shim.releases.builds import COMMANDS, OR_FIPS, Build, Release, same_image
 from shim.releases.offers import Archive
 from shim.releases.sources import registry
 from shim.releases.specs import PullSpec
@@ -19,9 +18,7 @@ Look = Callable[[], Release | None]
 
 
 def by_version(version: Version, build: Build, image: str | None, settings: Settings, look: Look) -> Release:
-    if settings.offline and not (
-        settings.mirror and addresses.base(settings.mirror, "mirror", settings).file
-    ):
+    if not addresses.may_fetch(settings):
         raise _not_stored(version, build, settings)  # Before anything is written.
     try:
         with staging.workspace(version.text, settings) as work:
@@ -40,11 +37,13 @@ def by_version(version: Version, build: Build, image: str | None, settings: Sett
 def by_pull_spec(spec: PullSpec, build: Build, image: str | None, settings: Settings, look: Look) -> Release:
     if settings.offline:
         raise _not_stored(spec, build, settings)
-    with staging.workspace(f"image-{hashlib.sha256(spec.text.encode()).hexdigest()[:12]}", settings) as work:
+    with staging.workspace(staging.name_for(spec), settings) as work:
         if release := look():
             return release
         version, payload = registry.identify(spec.text, work, settings)
-        build = (build.of(version) if version else build)._replace(payload=payload or "amd64")
+        if version:
+            build = build.of(version)
+        build = Build(build.host, payload or "amd64", build.flavour.removesuffix(OR_FIPS))
         path = registry.extract(spec.text, build, work, settings)
         digest = store.digest_of(path)
         named = version or versions.for_unstamped(digest)
@@ -88,7 +87,7 @@ def _confirmed(wanted: Release, source: object, *, named: bool = True) -> Releas
         found = "an installer that does not say which version it is"
     elif wanted.image and not same_image(stamps.image, wanted.image):
         found = f"an installer for the release image {stamps.image or '(none)'}, not {wanted.image}"
-    elif stamps.payload not in (None, payload):
+    elif stamps.payload not in (None, payload, "multi"):  # As oc stamps one from any manifest list.
         found = f"an installer for a {stamps.payload} payload"
     else:
         return wanted._replace(image=stamps.image)
@@ -103,5 +102,5 @@ def _not_stored(what: Version | PullSpec, build: Build, settings: Settings) -> N
     instead = "".join(f"\nStored instead: {each.build}, {each.image or 'no image'}" for each in others)
     return transport.Offline(
         f"{what} for {build} is not stored, and the shim is offline.\n"
-        f"Go online, or bring it with `oi-shim releases download` or `import`.{instead}"
+        f"Go online, or copy the installer here and run: oi-shim releases import ./openshift-install{instead}"
     )

@@ -23,13 +23,9 @@ def completed(path: Path, version: Version, host: Platform, settings: Settings) 
     known = _section("completed", settings).get(str(path))
     if identity is None or (isinstance(known, dict) and entry.items() <= known.items()):
         return
-    try:
-        stored = _stored(path, settings)
-        digest = stored.digest if stored else store.digest_of(path)
-    except OSError as error:
-        console.cannot(f"remember that {version} works here", error)
-        return
-    _put("completed", {str(path): {**entry, "digest": digest}}, settings)
+    stored = _stored(path, settings)
+    # `identity` notices a replaced file, so one outside the store is not worth hashing.
+    _put("completed", {str(path): {**entry, "digest": stored.digest if stored else ""}}, settings)
 
 
 def proven(host: Platform, settings: Settings) -> list[Release]:

@@ -17,6 +17,13 @@ class Archive:
     path: str  # Within the release's directory.
     papers: dict[str, bytes]  # What vouches for it, likewise by path: sums and their signature.
     keys: dict[str, bytes]  # What checked the signature, by the name that it has in a mirror's keys/.
+    tool: str | None = None  # The client tool that it holds, if not the installer.
+
+    @property
+    def title(self) -> str:
+        if self.tool:
+            return f"{self.tool} {self.version} for {self.build.host}"
+        return f"{self.version} for {self.build}"
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,12 @@ from shim.base.errors import ShimError
 from shim.base.settings import Settings
 from shim.releases import keys
 from shim.releases.addresses import Address
+from shim.releases.keys import Publisher
 
 _LONGEST_TEXT = 1024 * 1024
 # What gpgv reports (GnuPG's doc/DETAILS): what it means.
 _BAD = {
-    "BADSIG": "it does not match the sums",
+    "BADSIG": "it does not match the checksums",
     "REVKEYSIG": "its key has been revoked",
     "EXPSIG": "it has expired",
 }
@@ -42,35 +43,35 @@ class _Report:
         return ["".join(line[1:2]) for line in self.lines if line[0] == keyword]
 
 
-def verify(signature: bytes, text: bytes, where: Address, settings: Settings) -> Signed:
+def verify(signature: bytes, text: bytes, where: Address, publisher: Publisher, settings: Settings) -> Signed:
     """Raises `Unchecked`, or `ShimError` for a bad signature."""
     if (gpgv := programs.find("gpgv")) is None:
-        raise Unchecked("gpgv is not on PATH.\nInstall GnuPG (the package gpgv, gnupg2 or gnupg)")
+        raise Unchecked("gpgv is not on PATH.\nInstall GnuPG (the package gpgv, gnupg2 or gnupg).")
     trusted = keys.trusted(settings)
     report = _check(gpgv, trusted, signature, text, where)
     if report.first_words("VALIDSIG"):
         return _accept(report, where, {keys.TRUSTED: trusted})
     signers = report.first_words("ERRSIG")
-    for fingerprint, name in keys.PINNED.items():
+    for fingerprint, name in publisher.pinned.items():
         if not any(signer in (fingerprint, fingerprint[-16:]) for signer in signers):
             continue
-        for copy in keys.copies(fingerprint, settings):
+        for copy in keys.copies(fingerprint, publisher, settings):
             report = _check(gpgv, keys.keyring(copy), signature, text, where)
             if fingerprint in report.first_words("VALIDSIG"):
                 keys.keep(fingerprint, copy, settings)
                 return _accept(report, where, {name: copy})
         raise Unchecked(
-            f"no usable copy of Red Hat's key {fingerprint} was found.\n"
-            f"Put {name} in the mirror's keys/ directory or name it in trusted-keys (it is published\n"
-            f"under {keys.PUBLISHED_AT})"
+            f"no usable copy of {publisher.name}'s key {fingerprint} was found.\n"
+            f"Put {name} in the mirror's keys/ directory or name it with --shim-trusted-keys.\n"
+            f"It is published under {publisher.keys_url}."
         )
     if not report.first_words("NO_PUBKEY"):
         raise Unchecked(
-            f"gpgv cannot use key {signers[0]}, or its algorithm.\nRun with --shim-verbose to see why"
+            f"gpgv cannot use key {signers[0]}, or its algorithm.\nRun with --shim-verbose to see why."
         )
     raise Unchecked(
-        f"it was made by key {signers[0]}, which is neither Red Hat's nor in trusted-keys.\n"
-        "If you trust that key, name a file that holds it with --shim-trusted-keys"
+        f"it was made by key {signers[0]}, which is neither {publisher.name}'s nor in trusted-keys.\n"
+        "If you trust that key, name a file that holds it with --shim-trusted-keys."
     )
 
 
@@ -94,7 +95,7 @@ def _check(gpgv: str, keyring: bytes, signature: bytes, text: bytes, where: Addr
         shutil.rmtree(home, ignore_errors=True)
     problem = next((meaning for keyword, meaning in _BAD.items() if report.first_words(keyword)), None)
     if len(report.text) > _LONGEST_TEXT or len(report.first_words("PLAINTEXT")) > 1:
-        problem = "it signs something other than one list of sums"
+        problem = "it signs something other than one list of checksums"
     if not (problem or report.first_words("VALIDSIG") or report.first_words("ERRSIG")):
         problem = "it is damaged, or is not an OpenPGP signature"
     if problem:

@@ -50,6 +50,8 @@ class PullSpec(NamedTuple):
 def parse(which: str) -> Version | Pointer | PullSpec:
     if version := versions.parse(which):
         return version
+    if which.partition("-")[0] == "eus":
+        return _extended_support(which)
     for kind, pattern in _POINTERS.items():
         if match := re.fullmatch(pattern, which.removeprefix("v"), re.ASCII):
             minor = (int(match["major"]), int(match["minor"])) if match["major"] else None
@@ -61,6 +63,17 @@ def parse(which: str) -> Version | Pointer | PullSpec:
         f'"{shown}" does not name a release. Give a version (4.14.3 or 4.14), a channel (stable-4.18),\n'
         "a stream (4.19.0-0.nightly), or a pull spec that ends in a tag or a digest."
     )
+
+
+def _extended_support(which: str) -> Pointer:
+    """An EUS channel is for updates. The mirror has none, and a new cluster gets the stable release."""
+    match = re.fullmatch(f"eus-({_MINOR})", which, re.ASCII)
+    if match is None:
+        raise UsageError("an EUS channel needs its minor version. Write it like eus-4.20.")
+    minor = (int(match["major"]), int(match["minor"]))
+    if minor[0] == 4 and minor[1] % 2:
+        raise UsageError(f"there is no {which}: only even minor versions are EUS. Use stable-{match[1]}.")
+    return Pointer(f"stable-{match[1]}", "channel", minor)
 
 
 def is_pull_spec(text: str) -> bool:

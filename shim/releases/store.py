@@ -26,11 +26,14 @@ def place(version: Version, digest: str, settings: Settings) -> Path:
 
 def places(settings: Settings, prefix: str = "") -> list[Path]:
     """The store's directories, whole or damaged."""
-    top = root(settings)
+    return directories_in(root(settings), prefix)
+
+
+def directories_in(top: Path, prefix: str) -> list[Path]:
     try:
         return [top / name for name in sorted(os.listdir(top)) if name.startswith(prefix)]
     except OSError as error:
-        log.debug(f"no stored releases: {error}")
+        log.debug(f"nothing is stored: {error}")
         return []
 
 
@@ -58,7 +61,7 @@ def read(directory: Path) -> Release | None:
             "pulled_as": list(pulled_as),
             "size": int(size),
             "modified": int(modified),
-        } if version and _intact(path, digest, size, modified):
+        } if version and intact(path, digest, size, modified):
             build = Build(Platform(system, arch), payload, flavour)
             return Release(path, version, image, build, digest, origin, tuple(map(str, pulled_as)))
     log.debug(f"{directory} is damaged, and is passed over")
@@ -67,18 +70,26 @@ def read(directory: Path) -> Release | None:
 
 def describe(release: Release) -> None:
     """Write the record that `read` reads, beside the installer."""
-    status = release.path.stat()
     fields = {"image": release.image, "origin": release.origin, "pulled_as": release.pulled_as}
     fields |= release.build._asdict()
-    identity = {"size": status.st_size, "modified": status.st_mtime_ns}
-    json_files.write(release.path.with_name(RECORD), FORMAT, {**fields, **identity})
+    json_files.write(release.path.with_name(RECORD), FORMAT, {**fields, **identity_of(release.path)})
+
+
+def identity_of(program: Path) -> dict[str, int]:
+    """The fields of a record that `intact` goes by."""
+    status = program.stat()
+    return {"size": status.st_size, "modified": status.st_mtime_ns}
+
+
+def was_copied(program: Path, record: Path, version: int) -> bool:
+    """Copying a store changes its files' times. Until the record says so, each look hashes the program."""
+    return (json_files.read(record, version) or {}).get("modified") != program.stat().st_mtime_ns
 
 
 def settle(release: Release) -> None:
-    """Copying a store changes its files' times. Record the new one, so that it is hashed only once."""
-    record = json_files.read(release.path.with_name(RECORD), FORMAT) or {}
+    """Bring the record of a copied release up to date."""
     try:
-        if record.get("modified") != release.path.stat().st_mtime_ns and read(release.path.parent):
+        if was_copied(release.path, release.path.with_name(RECORD), FORMAT) and read(release.path.parent):
             describe(release)
     except OSError as error:
         log.debug(f"cannot update the record of {release.path}: {error}")
@@ -86,15 +97,19 @@ def settle(release: Release) -> None:
 
 def hold(release: Release) -> None:
     """Keep `prune` and `remove` off a release until this process, and what it becomes, has exited."""
+    hold_directory(release.path.parent)
+
+
+def hold_directory(directory: Path) -> None:
     try:
-        opened = os.open(release.path.with_name(IN_USE), os.O_RDONLY | os.O_NONBLOCK)
+        opened = os.open(directory / IN_USE, os.O_RDONLY | os.O_NONBLOCK)
         try:
             fcntl.flock(opened, fcntl.LOCK_SH | fcntl.LOCK_NB)
             fcntl.fcntl(opened, fcntl.F_DUPFD, 10)  # Survives exec, and cannot pass for a closed stdin.
         finally:
             os.close(opened)
     except OSError as error:
-        log.debug(f"cannot mark {release.path} as in use: {error}")
+        log.debug(f"cannot mark {directory} as in use: {error}")
 
 
 def digest_of(path: Path) -> str:
@@ -104,7 +119,7 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _intact(path: Path, digest: str, size: int, modified: int) -> bool:
+def intact(path: Path, digest: str, size: int, modified: int) -> bool:
     """Reading it all on every run would be too slow, so only a file that was touched is hashed."""
     try:
         status = path.stat()

@@ -7,7 +7,7 @@ import ssl
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
-from urllib.parse import unquote, unquote_to_bytes, urljoin
+from urllib.parse import unquote_to_bytes, urljoin
 
 import truststore
 import urllib3
@@ -17,6 +17,7 @@ from urllib3.util import Url, parse_url
 from shim import __version__
 from shim.base import log
 from shim.base.errors import NotFound, ShimError, describe
+from shim.net import no_proxy
 from shim.releases.addresses import Address
 
 CHUNK = 256 * 1024
@@ -26,9 +27,9 @@ PAUSES = (0.25, 1, 3)  # Between attempts that get no further.
 _MOST_ATTEMPTS = 30  # Even if each does.
 _LONGEST_PAUSE = 30
 _MOST_REDIRECTS = 8
-_LARGEST_DOCUMENT = 16 * 1024 * 1024
 
 Sized = Callable[[int | None], None]  # Told the whole file's size, if known, at each connection.
+Heard = Callable[[int], None]  # Told how many bytes came, and 0 before each attempt. It may raise.
 
 
 class Missing(NotFound):
@@ -47,41 +48,25 @@ class _Setback(Exception):
         self.connected, self.pause = connected, pause
 
 
-def read(address: Address) -> bytes | None:
-    """A small file, or None if there is no such file."""
-    content = bytearray()
-    try:
-        for chunk in stream(address):
-            content += chunk
-            if len(content) > _LARGEST_DOCUMENT:
-                raise ShimError(f"{address} is far too large to be what its name says. {_check(address)}")
-    except Missing:
-        return None
-    return bytes(content)
-
-
-def names_in(directory: Address) -> list[str] | None:
-    """What a directory holds, by its HTML index. None if it has none."""
-    if directory.file:
-        return os.listdir(directory.file) if directory.file.is_dir() else None
-    if (page := read(directory / "")) is None:
-        return None
-    links = re.findall(r"""href=["']?([^"'\s<>?#]+)""", page.decode(errors="replace"), re.IGNORECASE)
-    return [unquote(link.rstrip("/").rpartition("/")[2]) for link in links]
-
-
 def is_web_page(content: bytes) -> bool:
     """Proxies, portals and some mirrors answer 200 with a page, whatever was asked for."""
     return content[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 
-def stream(address: Address, start: int = 0, sized: Sized = lambda size: None) -> Iterator[bytes]:
+def stream(
+    address: Address, start: int = 0, sized: Sized = lambda size: None, heard: Heard = lambda count: None
+) -> Iterator[bytes]:
     """A file's bytes from `start` on, each exactly once, however often the connection breaks."""
     position, failures, attempts = start, 0, 0
     while True:
         attempts += 1
+        heard(0)
+        if address.file:
+            chunks = _from_file(address, position, sized)
+        else:
+            chunks = _from_server(address, position, sized, heard)
         try:
-            for chunk in (_from_file if address.file else _from_server)(address, position, sized):
+            for chunk in chunks:
                 position, failures = position + len(chunk), 0
                 yield chunk
             return
@@ -111,10 +96,10 @@ def _from_file(address: Address, start: int, sized: Sized) -> Iterator[bytes]:
             file.seek(start)
             yield from iter(lambda: file.read(CHUNK), b"")
     except OSError as error:
-        raise ShimError(f"cannot read {describe(error)}. {_check(address)}") from None
+        raise ShimError(f"cannot read {describe(error)}. {what_to_check(address)}") from None
 
 
-def _from_server(address: Address, start: int, sized: Sized) -> Iterator[bytes]:
+def _from_server(address: Address, start: int, sized: Sized, heard: Heard) -> Iterator[bytes]:
     if address.offline:
         raise Offline(
             f"the shim is offline, so it cannot ask {address}.\n"
@@ -129,6 +114,7 @@ def _from_server(address: Address, start: int, sized: Sized) -> Iterator[bytes]:
             length = response.length_remaining
             sized(None if length is None else position + length)
             while chunk := response.read1(CHUNK):
+                heard(len(chunk))
                 # A server that ignores Range sends again what we have.
                 pending += chunk[max(start - position, 0) :]
                 position += len(chunk)
@@ -168,12 +154,14 @@ def _request(address: Address, start: int) -> urllib3.BaseHTTPResponse:
             following = parse_url(urljoin(url.url, location))._replace(auth=None)
         except ValueError:
             raise ShimError(
-                f"{address} redirects to something that is not a URL. {_check(address)}"
+                f"{address} redirects to something that is not a URL. {what_to_check(address)}"
             ) from None
         if following.scheme not in ("https", url.scheme):
-            raise ShimError(f"{address} redirects from {url.scheme} to {following.scheme}. {_check(address)}")
+            raise ShimError(
+                f"{address} redirects from {url.scheme} to {following.scheme}. {what_to_check(address)}"
+            )
         url = following
-    raise ShimError(f"{address} redirects without end. {_check(address)}")
+    raise ShimError(f"{address} redirects without end. {what_to_check(address)}")
 
 
 def _first_byte(response: urllib3.BaseHTTPResponse, address: Address, wanted: int) -> int:
@@ -185,13 +173,15 @@ def _first_byte(response: urllib3.BaseHTTPResponse, address: Address, wanted: in
         given = re.match(r"bytes (\d{1,18})-", response.headers.get("Content-Range", ""))
         if given and int(given[1]) <= wanted:
             return int(given[1])
-        raise ShimError(f"{address} sent another part of the file than was asked for. {_check(address)}")
+        raise ShimError(
+            f"{address} sent another part of the file than was asked for. {what_to_check(address)}"
+        )
     if status in (404, 410):
         raise Missing(f"there is no {address} (HTTP {status})")
     if status in (408, 429) or status >= 500:
         after = re.fullmatch(r"[0-9]{1,9}", response.headers.get("Retry-After", ""))
         raise _Setback(f"the server answered HTTP {status}", pause=int(after[0]) if after else 0)
-    advice = _check(address)
+    advice = what_to_check(address)
     if status == 407:
         advice = "Check the user name and password in the proxy variables."
     elif status in (401, 403) and address.setting == "mirror":
@@ -215,7 +205,7 @@ def _explained(error: Exception, address: Address) -> Exception:
             "Add its authority to the system's certificates, or on Linux name it in SSL_CERT_FILE."
         )
     if isinstance(error, exceptions.LocationValueError):
-        return ShimError(f"cannot use the host name or the proxy for {address}. {_check(address)}")
+        return ShimError(f"cannot use the host name or the proxy for {address}. {what_to_check(address)}")
     if isinstance(error, exceptions.ConnectTimeoutError):  # Also every other failure to connect.
         failure = getattr(error.__cause__, "strerror", None) or "no answer"
         return _Setback(failure + through, connected=False)
@@ -231,9 +221,15 @@ def _explained(error: Exception, address: Address) -> Exception:
 def _pool(url: Url) -> urllib3.PoolManager:
     proxies = urllib.request.getproxies()
     proxy = proxies.get(url.scheme or "") or proxies.get("all")
-    if not proxy or urllib.request.proxy_bypass(url.netloc or ""):
+    port = url.port or (443 if url.scheme == "https" else 80)
+    if not proxy or no_proxy.bypasses(proxies.get("no", ""), url.host or "", port) or _mac_bypasses(url):
         return _manager(None, url.scheme == "https")
     return _manager(proxy if "://" in proxy else f"http://{proxy}", url.scheme == "https")
+
+
+def _mac_bypasses(url: Url) -> bool:
+    """With no proxy variables, a Mac's proxy comes from its system settings, and so do the exceptions."""
+    return not urllib.request.getproxies_environment() and bool(urllib.request.proxy_bypass(url.netloc or ""))
 
 
 @functools.cache
@@ -251,5 +247,5 @@ def _as_latin_1(login: bytes) -> str:
     return login.decode("latin-1")
 
 
-def _check(address: Address) -> str:
+def what_to_check(address: Address) -> str:
     return f"Check the {address.setting} setting and the proxy variables."

@@ -10,7 +10,7 @@ from shim.base import console, programs, versions
 from shim.base.errors import NotFound, ShimError, describe
 from shim.base.settings import Settings, is_path
 from shim.installer.fitness import Component
-from shim.releases import catalog, fallback, known_good
+from shim.releases import addresses, catalog, fallback, known_good
 from shim.releases.builds import Build, Release, same_image
 from shim.remedies.plans import Acquired, InstallerFacts, Plan, Want
 
@@ -21,9 +21,7 @@ _MOST_DOWNLOADS = 3
 class Acquirer:
     settings: Settings
     build: Build
-    examine: Callable[
-        [Path, tuple[str, ...]], InstallerFacts
-    ]  # An installer, and parts to check beyond its needs.
+    examine: Callable[[Path, tuple[str, ...]], InstallerFacts]  # Given the parts to check beyond its needs.
     fetches: bool  # Otherwise only what is on disk is considered, and nothing is written.
     ask: Callable[[str], bool] | None
     consented: bool
@@ -40,10 +38,6 @@ class Acquirer:
             return self._as_before(facts, plan.parts) or self._search(facts, plan.parts)
         except (ShimError, OSError) as error:
             return Acquired(tried=(describe(error),))
-
-    @property
-    def _reachable(self) -> bool:
-        return not self.settings.offline or (self.settings.mirror or "").startswith(("file:", "/"))
 
     def _consent(self, facts: InstallerFacts) -> Acquired:
         if self.consented or self.ask is None:
@@ -129,7 +123,7 @@ class Acquirer:
                 faulty = [each.name for each in other.components if each.needed and each.faulty]
                 known_good.mark_faulty(release, facts.host.platform, faulty or needed[:1], self.settings)
         minor = "{}.{}".format(*version.minor)
-        if network and self._reachable:
+        if network and addresses.may_fetch(self.settings):
             return Acquired(tried=(*tried, f"Found no known-good {minor} release."))
         answer = self._not_on_disk(f"A known-good {minor} release", facts.needs.certain)
         return replace(answer, tried=(*tried, *answer.tried))
@@ -138,9 +132,9 @@ class Acquirer:
         return self.build._replace(payload=self.build.payload or facts.installer.stamps.payload)
 
     def _not_on_disk(self, what: str, worth_fetching: bool = True) -> Acquired:
-        reason = "" if self._reachable else ", and the shim is offline"
-        provisional = worth_fetching and self._reachable and not self.fetches
-        return Acquired(tried=(f"{what} is not on disk{reason}.",), provisional=provisional)
+        if not addresses.may_fetch(self.settings):
+            return Acquired(tried=(f"{what} is not on disk, and the shim is offline.",))
+        return Acquired(tried=(f"{what} is not on disk.",), provisional=worth_fetching and not self.fetches)
 
     def _held(self, release: Release) -> Path:
         if self.fetches:

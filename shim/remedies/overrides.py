@@ -1,9 +1,10 @@
 """The variables with which a user replaces the installer's parts. They win over the shim's repairs."""
 
-import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from shim.plugins import arguments
 
 RELEASE_IMAGE = "OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE"
 INIT_ARGUMENTS = "TF_CLI_ARGS_init"
@@ -29,12 +30,8 @@ def read(environ: Mapping[str, str], os_arch: str) -> Overrides:
     return Overrides(environ.get(RELEASE_IMAGE) or None, frozenset(parts))
 
 
-def _plugin_directories(arguments: str) -> Iterator[Path]:
+def _plugin_directories(words: str) -> list[Path]:
     try:
-        words = shlex.split(arguments)
+        return [Path(each) for each in arguments.plugin_directories(words)]
     except ValueError:
-        return
-    for word, following in zip(words, [*words[1:], ""], strict=False):
-        option, equals, value = word.lstrip("-").partition("=")
-        if option == "plugin-dir":
-            yield Path(value if equals else following)
+        return []

@@ -33,7 +33,7 @@ def decide(facts: InstallerFacts) -> Plan:
         if plan:
             notes = tuple(faults.of_part(each, facts, Severity.NOTE) for each in hopeless)
             return Plan(plan.repairs, notes, plan.wants)
-    # Under --shim-force, or when the cloud is not known yet, the other faults are still worth mending.
+    # Under --shim-force, or when the platform is not known yet, the other faults are still worth mending.
     defeated = {each.kind in _TERRAFORM_SIDE for each in hopeless if _defeats_its_side(each)}
     rest = _for_parts(
         facts,
@@ -177,5 +177,5 @@ def _is_beyond_override(component: Component, facts: InstallerFacts) -> bool:
 
 
 def _defeats_its_side(component: Component) -> bool:
-    """Whether every cloud that goes the same way, Terraform or Cluster API, fails with it."""
+    """Whether every platform that goes the same way, Terraform or Cluster API, fails with it."""
     return not component.name.startswith("cluster-api-provider-")

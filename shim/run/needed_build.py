@@ -1,15 +1,14 @@
 """Which build of a release a cluster needs, where the user has not said."""
 
+import os
+
 from shim.cluster import Cluster
-from shim.releases.builds import Build
+from shim.installer import commands
+from shim.releases.builds import OR_FIPS, Build
 
 _NEED_LIBVIRT = ("create cluster", "destroy bootstrap", "destroy cluster")
-_FLAVOURS = {
-    (False, False): "standard",
-    (True, False): "fips",
-    (False, True): "baremetal",
-    (True, True): "baremetal-fips",
-}
+_SKIP_FIPS_CHECK = "OPENSHIFT_INSTALL_SKIP_HOSTCRYPT_VALIDATION"
+_FIPS_CHECK_WAS_SKIPPED = "install.openshift.io/hostcrypt-check-bypassed"  # The installer's annotation.
 
 
 def needed(cluster: Cluster, wanted: Build, command: str) -> Build:
@@ -17,6 +16,25 @@ def needed(cluster: Cluster, wanted: Build, command: str) -> Build:
     payload = wanted.payload
     if facts and not payload:
         payload = "multi" if len(facts.architectures) > 1 else min(facts.architectures, default="amd64")
-    fips = facts.fips if facts else cluster.state.fips
+    return Build(wanted.host, payload, _flavour(cluster, command))
+
+
+def _flavour(cluster: Cluster, command: str) -> str:
     baremetal = cluster.cloud == "baremetal" and command in _NEED_LIBVIRT
-    return Build(wanted.host, payload, _FLAVOURS[fips, baremetal])
+    usual = "baremetal" if baremetal else "standard"
+    fips = cluster.config.facts.fips if cluster.config else cluster.state.fips
+    if not fips:
+        return usual
+    # The installer insists on its FIPS build only where it makes the cluster's keys.
+    if not commands.named(command).creates or _skips_fips_check(cluster):
+        return usual + OR_FIPS
+    return "baremetal-fips" if baremetal else "fips"
+
+
+def _skips_fips_check(cluster: Cluster) -> bool:
+    if os.environ.get(_SKIP_FIPS_CHECK):
+        return True
+    match cluster.state.config:
+        case {"metadata": {"annotations": dict(annotations)}} if cluster.config is None:
+            return _FIPS_CHECK_WAS_SKIPPED in annotations
+    return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from shim.base import console
+from shim.base import console, programs
 from shim.base.findings import Finding
 from shim.base.settings import Settings
 from shim.cluster import Cluster
@@ -81,9 +81,24 @@ class Planning:
             if swap is None or len(plans) > _MOST_SWAPS:
                 break
             facts = self._newcomer(swap)
+        cannot_run = plan.cannot_run
+        if not cannot_run:
+            plans.append(self._for_oc(facts, means))
         repairs = tuple(repair for each in plans for repair in each.repairs)
         findings = tuple(finding for each in plans for finding in each.findings)
-        return Remedies(facts, repairs, findings, plan.cannot_run)
+        return Remedies(facts, repairs, findings, cannot_run)
+
+    def _for_oc(self, facts: InstallerFacts, means: Means) -> Plan:
+        if not (self.host.local and self.command.boots):
+            return Plan()
+        from shim.remedies import oc_need
+
+        need = oc_need.of(self.command, self.cluster, facts.installer.numbers)
+        if need is None or programs.find("oc"):
+            return Plan()
+        from shim.remedies import provide_oc
+
+        return provide_oc.plan(need, facts, self.settings, fetches=means.fetches)
 
     def _finished_plan(self, facts: InstallerFacts, means: Means) -> Plan:
         while (plan := planner.decide(facts)).wants:

@@ -32,6 +32,13 @@ def installer(version, names):
         ("4.16.3", BOTH, "baremetal", ""),
         ("4.16.3", BOTH, "none", ""),
         ("5.0.0", PLANE, "powervs", f"{PLANE} cluster-api-provider-ibmcloud"),
+        ("4.21.0", PLANE, "powervc", f"{PLANE} cluster-api-provider-openstack"),
+        (
+            "5.0.0",
+            f"{PLANE} cluster-api-provider-openstack cluster-api-provider-openstackorc",
+            "powervc",
+            f"{PLANE} cluster-api-provider-openstack cluster-api-provider-openstackorc",
+        ),
         (None, f"{PLANE} cluster-api-provider-aws", "aws", f"{PLANE} cluster-api-provider-aws"),
     ],
 )
@@ -47,6 +54,7 @@ def test_a_cloud_needs_the_parts_of_the_way_it_is_built(version, held, cloud, ne
         ("4.16.3", f"terraform aws {PLANE}", "aws", False),
         ("4.22.0", "terraform", "aws", False),
         ("4.16.3", BOTH, "newcloud", False),
+        ("4.14.3", "terraform openstack", "powervc", False),
         ("4.16.3", BOTH, None, False),
     ],
 )

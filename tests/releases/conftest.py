@@ -6,6 +6,7 @@ import pytest
 from shim.base import platforms, settings
 from shim.releases import catalog, store, transport
 from shim.releases.builds import Build
+from shim.releases.tools import store as tool_store
 from tests.support.mirror import Mirror
 
 
@@ -40,6 +41,12 @@ def obtain(chosen):
 def stored(chosen):
     """The versions of the store's directories, whole or not."""
     return lambda: [path.name.partition("_")[0] for path in store.places(chosen())]
+
+
+@pytest.fixture
+def stored_tools(chosen):
+    """Likewise for client tools, as `VERSION_NAME`."""
+    return lambda: [path.name.rpartition("_")[0] for path in tool_store.places(chosen())]
 
 
 @pytest.fixture

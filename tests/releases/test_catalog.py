@@ -126,7 +126,9 @@ def test_each_payload_has_a_build_and_amd64_is_preferred(mirror, obtain):
     arm = obtain("4.14.3", payload="aarch64")
     assert obtain("4.14.3") == arm
     assert obtain("4.14.3", payload="multi").image == standin.image_of("4.14.3", "multi")
-    assert obtain("4.14.3", payload="amd64") == obtain("4.14.3") != arm
+    assert obtain("4.14.3", payload="arm64") == arm
+    amd = obtain("4.14.3", payload="amd64", options={"payload_arch": "amd64"})
+    assert amd.build.payload == "amd64" and obtain("4.14.3") == amd
 
 
 def test_apple_silicon_gets_its_own_build_or_intels_before_there_was_one(mirror, obtain):

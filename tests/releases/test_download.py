@@ -10,6 +10,7 @@ import time
 
 import pytest
 import urllib3
+from urllib3.util import connection
 
 from shim.base.errors import NotFound, ShimError, UsageError
 from shim.releases import transport
@@ -115,7 +116,7 @@ def test_retry_after_is_obeyed_within_reason(mirror, archive, obtain, monkeypatc
         (".tar.gz", answer(206, b"x", Content_Range="bytes 5-5/6"), "another part of the file"),
         (".tar.gz", redirect_to(""), "redirects without end"),
         (".tar.gz", redirect_to("file://"), "redirects from http to file"),
-        ("sha256sum.txt", answer(200, PAGE), "not a list of sums"),
+        ("sha256sum.txt", answer(200, PAGE), "not a list of checksums"),
         ("sha256sum.txt", answer(200, b"0" * 20_000_000), "far too large"),
     ],
 )
@@ -138,7 +139,7 @@ def test_a_wrong_sum_is_refused_even_by_force(mirror, archive, refused, home):
 
 def test_a_wrong_sum_for_apple_silicon_comes_with_its_history(mirror, obtain):
     mirror.add("4.14.3", host="darwin/arm64").write_bytes(b"other")
-    with pytest.raises(ShimError, match="between 2022-09 and 2024-01"):
+    with pytest.raises(ShimError, match="from 2022-09 to 2024-01"):
         obtain("4.14.3", host="darwin/arm64")
 
 
@@ -216,19 +217,49 @@ def test_a_malformed_mirror_is_refused_without_being_quoted(mirror, refused, url
     assert "hunter" not in refused("mirror setting is not a base URL", UsageError, mirror=url)
 
 
-def test_the_proxy_variables_are_honoured(mirror, archive, obtain, refused, monkeypatch):
-    with Server(mirror.root) as proxy:
-        mirror.stop()
-        monkeypatch.setenv("http_proxy", f"http://me:hunter2@{proxy.host}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        refused("cannot reach")
-        monkeypatch.delenv("no_proxy")
-        assert whole(obtain("4.14.3"))
-    assert proxy.requests[0].path.startswith(mirror.url)
+@pytest.fixture
+def proxy(mirror, monkeypatch):
+    """The only way to mirror.test, a name that no resolver knows."""
+    with Server(mirror.root) as server:
+        monkeypatch.setenv("http_proxy", f"http://me:hunter2@{server.host}")
+        monkeypatch.setenv("OI_SHIM_MIRROR", "http://mirror.test/mirror")
+        yield server
+
+
+def test_the_proxy_variables_are_honoured(proxy, archive, obtain):
+    assert whole(obtain("4.14.3"))
+    assert proxy.requests[0].path.startswith("http://mirror.test/")
     assert "Proxy-Authorization" in map(str.title, proxy.requests[0].headers)
+    proxy.stop()
     with pytest.raises(NotFound, match="at the proxy") as caught:
         obtain("4.14.1")
     assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "host", "direct"),
+    [
+        ("*.example.test", "mirror.example.test", True),
+        (".example.test", "example.test", False),
+        ("other, 192.0.2.0/24", "192.0.2.7:8080", True),
+        ("192.0.2.0/24", "198.51.100.7", False),
+        ("mirror.test:80", "mirror.test", True),
+        ("mirror.test:443", "mirror.test", False),
+        ("2001:db8::/32", "[2001:db8::1]", True),
+    ],
+)
+def test_no_proxy_is_read_as_go_reads_it(mirror, proxy, obtain, monkeypatch, no_proxy, host, direct):
+    connect, served = connection.create_connection, mirror.add("4.14.3")
+
+    def on_loopback(address, *arguments, **options):
+        if address[0] != "127.0.0.1":
+            address = ("127.0.0.1", int(mirror.host.partition(":")[2]))
+        return connect(address, *arguments, **options)
+
+    monkeypatch.setattr(connection, "create_connection", on_loopback)
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    assert obtain("4.14.3", options={"mirror": f"http://{host}/mirror"})
+    assert (bool(mirror.asked(served.name)), bool(proxy.requests)) == (direct, not direct)
 
 
 @pytest.mark.linux

@@ -4,14 +4,14 @@ import base64
 import json
 import os
 import signal
-import stat
 import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 
 from tests.releases.registry import push_release
-from tests.support import tools
+from tests.support import native, runs, standin, tools
 from tests.support.mirror import light
 from tests.support.server import Server
 
@@ -65,6 +65,15 @@ def test_the_pull_secret_reaches_the_registry_and_nothing_else(registry, unstamp
     ]
 
 
+def test_oc_gets_its_pull_secret_with_the_streams_closed(registry, unstamped, run, stored):
+    tag, _ = push_release(registry, "4.14.3", unstamped)
+    registry.login = "me:hunter2"
+    secret = json.dumps({"auths": {registry.host: {"auth": base64.b64encode(b"me:hunter2").decode()}}})
+    command = f'"$0" releases install {tag} <&- >&- 2>&-'
+    assert run("sh", "-c", command, tools.SHIM, env={"OI_SHIM_SECRET_PULL_SECRET": secret}).returncode == 0
+    assert stored() == ["4.14.3"]
+
+
 def test_a_build_that_the_payload_lacks_is_an_error_though_oc_succeeds(registry, unstamped, shim, stored):
     tag, _ = push_release(registry, "4.14.3", unstamped)
     result = shim("releases", "install", tag, "--host", "darwin/arm64")
@@ -102,7 +111,52 @@ def test_without_oc_the_error_says_to_install_it(mirror, shim, tmp_path):
     assert result.returncode == 1 and "oc, which is not on PATH" in result.stderr
 
 
-def test_being_terminated_takes_oc_and_the_pull_secret_along(registry, home, monkeypatch):
+def test_a_manifest_list_release_installs_and_runs_by_pull_spec_and_as_okd(
+    mirror, registry, shim, listed, tmp_path
+):
+    version = "4.19.0-okd-scos.8"
+    tag, _ = push_release(registry, version, standin.build("4.19", None, light=True), listed=True)
+    result = shim(f"+{tag}", "create", "cluster", "--dir", runs.assets(tmp_path / "pulled"))
+    assert result.returncode == 0, result.stderr
+    assert "release architecture multi" in shim(f"+{tag}", "version").stdout
+
+    mirror.add_okd(version, listed()[0]["path"])
+    elsewhere = {"OI_SHIM_HOME": tmp_path / "another-user"}
+    result = shim(f"+{version}", "create", "cluster", "--dir", runs.assets(tmp_path / "okd"), env=elsewhere)
+    assert result.returncode == 0, result.stderr
+    assert mirror.downloads == [version]
+
+
+def test_client_tools_are_extracted_and_answer_only_to_their_pull_spec(mirror, registry, unstamped, shim):
+    images = {
+        "cli": {"usr/bin/oc": native.client("oc")},
+        "cloud-credential-operator": {
+            "usr/bin/ccoctl": native.needing("glibc").read_bytes(),
+            "usr/bin/ccoctl.rhel8": native.client("ccoctl for RHEL 8"),
+        },
+        "oc-mirror": {"usr/bin/oc-mirror": native.client("oc-mirror")},
+    }
+    tag, _ = push_release(registry, "4.14.3", unstamped, tools=images, listed=True)
+    result = shim("releases", "install", tag, "--tools", "oc,ccoctl,oc-mirror")
+    assert result.returncode == 0, result.stderr
+    labels = [Path(path).read_bytes()[len(native.client()) :] for path in result.stdout.splitlines()[1:]]
+    assert labels == [b"oc", b"ccoctl for RHEL 8", b"oc-mirror"]
+    assert shim(f"+{tag}", "exec", "--shim-offline", "--", "kubectl").stdout.startswith("[kubectl]")
+    assert "is not stored" in shim("+4.14.3", "exec", "--shim-offline", "--", "oc").stderr
+
+
+def test_exec_takes_oc_from_an_image_without_its_installer(registry, unstamped, shim, stored):
+    tag, _ = push_release(registry, "4.14.3", unstamped, tools={"cli": {"usr/bin/oc": native.client()}})
+    assert shim(f"+{tag}", "exec", "--", "oc").stdout.startswith("[oc]")
+    assert not stored()
+    result = shim(f"+{tag}", "exec", "--", "oc-mirror")
+    assert result.returncode == 125 and 'no image tag "oc-mirror"' in result.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_the_pull_secret_is_never_left_on_disk_and_termination_takes_oc_along(
+    registry, home, monkeypatch, number
+):
     asked, hung_up = threading.Event(), threading.Event()
 
     def stall(handler):
@@ -113,12 +167,13 @@ def test_being_terminated_takes_oc_and_the_pull_secret_along(registry, home, mon
             hung_up.set()
 
     registry.on("/v2/", stall)
-    monkeypatch.setenv("OI_SHIM_SECRET_PULL_SECRET", '{"auths": {}}')
-    with subprocess.Popen(
-        [tools.SHIM, "releases", "install", f"{registry.host}/ocp/release:4.14.3"]
-    ) as process:
+    monkeypatch.setenv("OI_SHIM_SECRET_PULL_SECRET", '{"auths": {"a.test": {"auth": "bWU6aHVudGVyMg=="}}}')
+    command = [tools.SHIM, "releases", "install", f"{registry.host}/ocp/release:4.14.3"]
+    with subprocess.Popen(command, start_new_session=True) as process:
         assert asked.wait(60)
-        modes = [stat.S_IMODE(path.stat().st_mode) for path in home.rglob("pull-secret.json")]
-        process.terminate()
-    assert modes == [0o600] and process.returncode == -signal.SIGTERM
-    assert hung_up.wait(10) and not list(home.rglob("pull-secret.json"))
+        process.send_signal(number)
+    assert process.returncode == -number
+    assert not [path for path in home.rglob("*") if path.is_file() and b"bWU6aHVu" in path.read_bytes()]
+    if number == signal.SIGKILL:
+        os.killpg(process.pid, signal.SIGKILL)  # The orphaned oc.
+    assert hung_up.wait(10)

@@ -140,7 +140,7 @@ def test_a_key_is_not_trusted_for_bearing_a_pinned_name(mirror, directory, obtai
 def test_the_lower_sums_of_a_multi_payload_must_match_the_signed_ones(mirror, obtain):
     lower = mirror.add("4.14.3", payload="multi").with_name("sha256sum.txt")
     lower.write_text(lower.read_text() + "\n")
-    with pytest.raises(ShimError, match="does not match its sum in the directory above"):
+    with pytest.raises(ShimError, match="does not match its checksum in the directory above"):
         obtain("4.14.3", payload="multi")
 
 

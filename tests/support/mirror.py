@@ -69,6 +69,13 @@ class Mirror(Server):
         self.seal(top)
         return archive
 
+    def add_tool(self, version, stem, program, payload="amd64"):
+        """Publish a client tool beside the installers, in an archive such as `openshift-client-linux`."""
+        top = self.directory(version, payload)
+        archive = publish_tool(top / "amd64" if payload == "multi" else top, version, stem, program)
+        self.seal(top)
+        return archive
+
     def channel(self, name, version, payload="amd64"):
         target = self.directory(name, payload)
         shutil.rmtree(target, ignore_errors=True)
@@ -83,18 +90,22 @@ class Mirror(Server):
         if style:
             (directory / name).write_bytes((key or self.key).sign(text, style))
 
-    def add_okd(self, version, binary=None, *, key=None):
+    def add_okd(self, version, binary=None, *, key=None, oc=None):
         directory = self.root / "okd" / version
         archive = _publish(directory, version, binary)
+        if oc:
+            publish_tool(directory, version, "openshift-client-linux", oc)
         self.seal(directory, key, "armoured", "sha256sum.txt.asc")
         tags = [{"tag_name": each.name} for each in directory.parent.iterdir()]
         (self.root / "okd.json").write_text(json.dumps(tags))
         return archive
 
-    def add_nightly(self, version, binary=None, *, phase="Accepted", pull_spec=None):
+    def add_nightly(self, version, binary=None, *, phase="Accepted", pull_spec=None, oc=None):
         """List a nightly or CI build at the release controller, with its artifacts already extracted."""
         directory = self.root / "artifacts" / version
         archive = _publish(directory, version, binary)
+        if oc:
+            publish_tool(directory, version, "openshift-client-linux", oc)
         _write_sums(directory)
         stream = re.sub(r"-\d{4}-\d\d-\d\d-\d{6}$", "", version)
         listing = self.root / "controller/api/v1/releasestream" / stream / "tags"
@@ -124,6 +135,22 @@ def tarball(*members, level=1):
                 info.size, info.mode = len(member[1]), 0o755
                 archive.addfile(info, io.BytesIO(member[1]))
     return buffer.getvalue()
+
+
+def publish_tool(directory, version, stem, program):
+    """An archive as the publishers make it: kubectl is a hard link, and oc-mirror's name has no version."""
+    name = f"{stem}-{version}.tar.gz"
+    if stem.startswith("openshift-client"):
+        link = tarfile.TarInfo("kubectl")
+        link.type, link.linkname = tarfile.LNKTYPE, "oc"
+        members = [("README.md", b"# Clients\n"), ("oc", program), link]
+    elif stem.startswith("ccoctl"):
+        members = [("README.md", b"# ccoctl\n"), ("ccoctl", program)]
+    else:
+        name, members = f"{stem}.tar.gz", [("oc-mirror", program)]
+    directory.mkdir(parents=True, exist_ok=True)
+    (directory / name).write_bytes(tarball(*members))
+    return directory / name
 
 
 @functools.lru_cache(maxsize=12)

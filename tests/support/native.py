@@ -1,10 +1,28 @@
-"""Real dynamically linked programs that this host cannot start."""
+"""Real dynamically linked programs: some that this host cannot start, and one that stands for a client."""
 
 import subprocess
 
 from tests.support import tools
 
 _SOURCE = "int absent(void); int main(void) { return absent(); }"
+_CLIENT = """
+#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **words) {
+    for (int at = 0; at < count; at++) printf("[%s]", words[at]);
+    printf(" KUBECONFIG=%s\\n", getenv("KUBECONFIG") ? getenv("KUBECONFIG") : "");
+    return getenv("CLIENT_EXIT") ? atoi(getenv("CLIENT_EXIT")) : 0;
+}
+"""
+
+
+def client(label=""):
+    """The bytes of a program that prints its arguments and KUBECONFIG. Like RHEL 9's, it needs glibc 2.34."""
+    program = tools.TOOLS / "native" / "client"
+    with tools.locked("native/client"):
+        if not program.exists():
+            subprocess.run(["cc", "-x", "c", "-", "-o", program], input=_CLIENT, text=True, check=True)
+    return program.read_bytes() + label.encode()
 
 
 def needing(lack):

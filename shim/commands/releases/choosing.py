@@ -1,11 +1,13 @@
 """What the commands that name a release share: which one, and which build of it."""
 
 import os
+from pathlib import Path
 
 from plumbum import cli
 
 from shim.base import platforms
 from shim.base.errors import UsageError
+from shim.base.quoting import quoted
 from shim.base.settings import is_path
 from shim.commands.base import Command
 from shim.commands.rendering import print_lines
@@ -23,15 +25,15 @@ class Choosing(Command):
 
     def build(self) -> Build:
         host = platforms.parse(self.host) if self.host else platforms.native()
-        payload = self.settings.payload_arch
-        return Build(host, payload and platforms.ARCH_ALIASES.get(payload, payload), str(self.flavour))
+        return Build.asked_for(host, self.settings, str(self.flavour))
 
     def named(self, word: str) -> str:
         if (which := word or self.settings.installer) is None:
             raise UsageError(f"{self.PROGNAME} needs a release, such as 4.18 or stable-4.18.")
         if is_path(which) and os.path.exists(which):
             raise UsageError(
-                f"{which} is a file. Add it with `oi-shim releases import`, then use its version."
+                f"{which} is a file, not a release's name.\n"
+                f"To store it under its version, run: oi-shim releases import {quoted(Path(which))}"
             )
         return str(specs.parse(which))
 

@@ -13,6 +13,7 @@ from shim.releases.sources.mirror import OCP_SHELVES, Mirror, upstream_arch
 from shim.releases.sources.nightly import ReleaseController
 from shim.releases.sources.okd import Okd
 from shim.releases.specs import Pointer
+from shim.releases.sums import Listing
 
 
 class Source(Protocol):
@@ -25,24 +26,38 @@ class Source(Protocol):
     def offer(self, version: Version, build: Build, image: str | None) -> Archive | OfferedImage | None:
         """That build, if it is there. `image` is a hint at which payload is meant."""
 
+    def listings(self, version: Version, build: Build) -> Iterator[Listing]:
+        """The directories that it has of that version, the likeliest to suit that build first."""
+
 
 def offer(version: Version, build: Build, image: str | None, settings: Settings) -> Archive | OfferedImage:
     if not version.numbered:
         raise NotFound(
-            f"{version} is not stored, and was never published. See `oi-shim releases import --help`."
+            f"{version} is not stored, and was never published.\n"
+            "If you have its installer, run: oi-shim releases import ./openshift-install"
         )
     build = build.of(version)
     build = build._replace(payload=build.payload or "amd64")
     if build.flavour != "standard" and build.host.os != "linux":
-        raise NotFound(
-            f"{COMMANDS[build.flavour]} is built only for Linux, not {build.host}. Install from there."
-        )
-    asked = []
+        advice = "Install from a Linux host."
+        if build.flavour == "fips":
+            advice += "\nFor a test cluster, run: export OPENSHIFT_INSTALL_SKIP_HOSTCRYPT_VALIDATION=1"
+        raise NotFound(f"{COMMANDS[build.flavour]} is built only for Linux, not {build.host}.\n{advice}")
     for source in _for(version, settings):
         if found := source.offer(version, build, image):
             return found
-        asked.append(str(source))
-    raise _absent(version, build, image, " or ".join(asked))
+    raise _absent(version, build, image, whereabouts(version, settings))
+
+
+def listings(version: Version, build: Build, settings: Settings) -> Iterator[Listing]:
+    """The directories in which that version's client tools may lie. Each is asked for only when needed."""
+    for source in _for(version, settings):
+        yield from source.listings(version, build.of(version))
+
+
+def whereabouts(version: Version, settings: Settings) -> str:
+    """The places that are asked for a version, for a message."""
+    return " or ".join(map(str, _for(version, settings)))
 
 
 def resolve(pointer: Pointer, build: Build, settings: Settings) -> Version:

@@ -7,11 +7,12 @@ from shim.base import versions
 from shim.base.errors import NotFound
 from shim.base.settings import Settings
 from shim.base.versions import Version
-from shim.releases import addresses, sums, transport
+from shim.releases import addresses, lookups, sums, transport
 from shim.releases.addresses import Address
 from shim.releases.builds import Build
 from shim.releases.offers import Archive
 from shim.releases.specs import Pointer
+from shim.releases.sums import Listing, Sums
 
 PUBLIC = "https://mirror.openshift.com/pub/openshift-v4"
 SUMMARY = "release.txt"
@@ -51,7 +52,7 @@ class Mirror:
         return max(listed, key=lambda each: (each.final, each), default=None)
 
     def versions(self, build: Build, among: tuple[str, ...]) -> list[Version]:
-        indexes = [transport.names_in(each) for each in self._directories(build.payload, among)]
+        indexes = [lookups.names_in(each) for each in self._directories(build.payload, among)]
         if all(index is None for index in indexes) and among != ("okd",):
             raise NotFound(
                 f"{self} has no index of {upstream_arch(build.payload)}/clients/{among[0]}/.\n"
@@ -63,18 +64,33 @@ class Mirror:
         return self.versions(build, shelves(version)[: 1 if version.final else None])
 
     def offer(self, version: Version, build: Build, image: str | None) -> Archive | None:
-        signature = f"{sums.NAME}.{'asc' if version.product == 'okd' else 'gpg'}"
         for directory, meant in self._candidates(version, build, image):
-            listed = sums.read(directory, "mirror", signature, self._settings)
-            if listed is None:
-                continue
-            if meant.payload != "multi":
-                return listed.archive(version, meant, meant.payload)
-            for level in _levels(meant):
-                lower = listed.below(level)
-                if lower and (archive := lower.archive(version, meant, level)):
+            for listed, native in self._sums(directory, version, meant):
+                if archive := listed.archive(version, meant, native):
                     return archive
+                if meant.payload != "multi":
+                    return None
         return None
+
+    def listings(self, version: Version, build: Build) -> Iterator[Listing]:
+        # ccoctl and oc-mirror are published only for the payload's own architecture.
+        for payload in dict.fromkeys([build.payload or build.host.arch, build.host.arch, *versions.PAYLOADS]):
+            meant = build._replace(payload=payload)
+            for directory in self._directories(payload, shelves(version), version.text):
+                for listed, native in self._sums(directory, version, meant):
+                    yield Listing(listed, meant, native)
+
+    def _sums(self, directory: Address, version: Version, build: Build) -> Iterator[tuple[Sums, str | None]]:
+        """A release's lists of archives, each with the architecture that a plain `linux` means in it."""
+        listed = sums.read(directory, "mirror", version, self._settings)
+        if listed is None:
+            return
+        if build.payload != "multi":
+            yield listed, build.payload
+            return
+        for level in _levels(build):
+            if lower := listed.below(level):
+                yield lower, level
 
     def _candidates(
         self, version: Version, build: Build, image: str | None
@@ -99,7 +115,7 @@ class Mirror:
 
     def _summary(self, directory: Address, build: Build) -> str | None:
         for level in _levels(build) if build.payload == "multi" else [None]:
-            content = transport.read(directory / level / SUMMARY if level else directory / SUMMARY)
+            content = lookups.read(directory / level / SUMMARY if level else directory / SUMMARY)
             if content and not transport.is_web_page(content):
                 return content.decode(errors="replace")
         return None

@@ -1,18 +1,21 @@
 """Nightly and CI builds, through the release controller and its artifacts server."""
 
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from shim.base import console, versions
 from shim.base.errors import NotFound, ShimError
 from shim.base.settings import Settings
 from shim.base.versions import Version
-from shim.releases import addresses, specs, sums, transport
+from shim.releases import addresses, lookups, specs, sums, transport
 from shim.releases.addresses import Address
 from shim.releases.builds import Build
 from shim.releases.offers import Archive, OfferedImage
 from shim.releases.sources import records
 from shim.releases.specs import Pointer
+from shim.releases.sums import Listing
 
 CONTROLLER = "https://{arch}.ocp.releases.ci.openshift.org"
 PATIENCE_SECONDS = 900
@@ -47,31 +50,46 @@ class ReleaseController:
         return [each for kind in kinds for each in self.accepted(stem + kind)]
 
     def offer(self, version: Version, build: Build, image: str | None) -> Archive | OfferedImage | None:
+        tag = self._tag(version)
+        listing = self._listing(tag, build) if build.flavour == "standard" else None
+        if listing and (archive := listing.sums.archive(version, build, listing.native)):
+            return archive
+        if specs.is_pull_spec(tag.pull_spec):
+            return OfferedImage(version, build, "nightly", tag.pull_spec)
+        return None
+
+    def listings(self, version: Version, build: Build) -> Iterator[Listing]:
+        if listing := self._listing(self._tag(version), build):
+            yield listing
+
+    def pull_spec(self, version: Version) -> str | None:
+        pull_spec = self._tag(version).pull_spec
+        return pull_spec if specs.is_pull_spec(pull_spec) else None
+
+    def _tag(self, version: Version) -> _Tag:
         stream = version.stream or ""
         tag = next((tag for tag in self._tags(stream) if tag.version == version), None)
         if tag is None:
             raise NotFound(
                 f"{self._base(stream)} has no {version}; old builds are pruned.\n"
-                f"See `oi-shim releases list --remote {stream}`, or name the build's pull spec."
+                f"Name the build's pull spec, or see what is left: oi-shim releases list --remote {stream}"
             )
         if "nightly" not in self._settings.allow_unsigned:
             raise ShimError(
                 f"{version} is a nightly or CI build, and those are not signed.\n"
-                "Rely on its sums alone with --shim-allow-unsigned nightly."
+                "To accept its checksums alone, add --shim-allow-unsigned nightly."
             )
-        if tag.download_url and version.minor >= _FIRST_WITH_ARTIFACTS and build.flavour == "standard":
-            directory = self._artifacts(tag, stream)
-            _await_extraction(directory, tag)
-            listed = sums.read(directory, "nightly", None, self._settings)
-            # The server's oc takes the amd64 image out of a multi payload.
-            native = "amd64" if build.payload == "multi" else build.payload
-            if archive := listed and listed.archive(version, build, native):
-                return archive
-        return (
-            OfferedImage(version, build, "nightly", tag.pull_spec)
-            if specs.is_pull_spec(tag.pull_spec)
-            else None
-        )
+        return tag
+
+    def _listing(self, tag: _Tag, build: Build) -> Listing | None:
+        if not tag.download_url or tag.version.minor < _FIRST_WITH_ARTIFACTS:
+            return None
+        directory = self._artifacts(tag, tag.version.stream or "")
+        _await_extraction(directory, tag)
+        listed = sums.read(directory, "nightly", tag.version, self._settings)
+        # The server's oc takes the amd64 image out of a multi payload.
+        native = "amd64" if build.payload == "multi" else build.payload
+        return Listing(listed, build, native) if listed else None
 
     def _base(self, stream: str) -> Address:
         url = (self._settings.release_controller or CONTROLLER).replace("{arch}", versions.payload_of(stream))
@@ -112,10 +130,11 @@ def _await_extraction(directory: Address, tag: _Tag) -> None:
             raise ShimError(f"{directory} has still not extracted {tag.version}. Try again later.\n{instead}")
         if not pause:
             console.note(f"waiting for {directory} to extract {tag.version}, which can take minutes")
-        transport.read(directory / "")
+        with suppress(lookups.Overdue):  # It may keep the page open while it works.
+            lookups.read(directory / "")
         time.sleep(pause := min(2 * pause or 0.25, 10))
 
 
 def _present(address: Address) -> bytes | None:
-    content = transport.read(address)
+    content = lookups.read(address)
     return None if content is None or transport.is_web_page(content) else content

@@ -1,12 +1,18 @@
 """OKD's releases on GitHub."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
 from shim.base import versions
 from shim.base.settings import Settings
 from shim.base.versions import Version
 from shim.releases import addresses, sums
+from shim.releases.addresses import Address
 from shim.releases.builds import Build
 from shim.releases.offers import Archive
 from shim.releases.sources import records
+from shim.releases.sums import Listing
 
 DOWNLOADS = "https://github.com/okd-project/okd/releases/download"
 INDEX = "https://api.github.com/repos/okd-project/okd/releases"
@@ -21,16 +27,11 @@ class Okd:
         self._downloads = addresses.base(settings.okd_downloads or DOWNLOADS, "okd-downloads", settings)
 
     def __str__(self) -> str:
-        return str(self._downloads)
+        return " or ".join(map(str, _both_repositories(self._downloads)))
 
     def versions(self) -> list[Version]:
         index = addresses.base(self._settings.okd_index or INDEX, "okd-index", self._settings)
-        names = []
-        for number in range(1, _MOST_PAGES + 1):
-            page = records.read(index if index.file else index.asking(f"per_page={_PAGE}&page={number}"))
-            names += [str(record.get("tag_name")) for record in page]
-            if len(page) < _PAGE or index.file:
-                break
+        names = [name for each in _both_repositories(index) for name in _tags(each)]
         return [version for name in names if (version := versions.parse(name))]
 
     def neighbours(self, version: Version, build: Build) -> list[Version]:
@@ -39,5 +40,28 @@ class Okd:
     def offer(self, version: Version, build: Build, image: str | None) -> Archive | None:
         if build.payload != "amd64" and image is None:
             return None  # Every archive there installs an amd64 cluster.
-        listed = sums.read(self._downloads / version.text, "okd", f"{sums.NAME}.asc", self._settings)
-        return listed.archive(version, build._replace(payload="amd64"), "amd64") if listed else None
+        for listing in self.listings(version, build):
+            if archive := listing.sums.archive(version, listing.build, listing.native):
+                return archive
+        return None
+
+    def listings(self, version: Version, build: Build) -> Iterator[Listing]:
+        for downloads in _both_repositories(self._downloads):
+            if listed := sums.read(downloads / version.text, "okd", version, self._settings):
+                yield Listing(listed, build._replace(payload="amd64"), "amd64")
+
+
+def _both_repositories(address: Address) -> list[Address]:
+    """Many releases are only in okd-scos. A URL in GitHub's shape is taken to have that beside it."""
+    sibling = re.sub(r"/okd(/releases(/download)?)$", r"/okd-scos\1", address.url)
+    return [replace(address, url=url) for url in dict.fromkeys((address.url, sibling))]
+
+
+def _tags(index: Address) -> list[str]:
+    names: list[str] = []
+    for number in range(1, _MOST_PAGES + 1):
+        page = records.read(index if index.file else index.asking(f"per_page={_PAGE}&page={number}"))
+        names += [str(record.get("tag_name")) for record in page]
+        if len(page) < _PAGE or index.file:
+            break
+    return names

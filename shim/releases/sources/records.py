@@ -4,13 +4,13 @@ import json
 from typing import Any
 
 from shim.base.errors import ShimError
-from shim.releases import transport
+from shim.releases import lookups
 from shim.releases.addresses import Address
 
 
 def read(address: Address, under: str | None = None) -> list[dict[str, Any]]:
     """The list at the top, or `under` a key. Empty if it is absent or null."""
-    if (content := transport.read(address)) is None:
+    if (content := lookups.read(address)) is None:
         return []
     try:
         found = json.loads(content)

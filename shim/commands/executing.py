@@ -1,0 +1,113 @@
+"""Running a command with a release's client tools first on PATH, and a cluster's kubeconfig."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from shim import host
+from shim.assets import kubeconfig
+from shim.base import console, programs, wrappers
+from shim.base.errors import CannotRun, NotFound, ShimError, UsageError
+from shim.base.settings import Settings
+from shim.launch import process
+from shim.releases.tools import catalog, names, store
+from shim.releases.tools.catalog import Toolset
+from shim.run import tool_selection
+
+
+class Request(NamedTuple):
+    directory: str | None
+    words: tuple[str, ...]  # The command and its arguments.
+
+
+def scan(arguments: Sequence[str]) -> Request | None:
+    """None for anything but a sound command line: help and wrong usage are plumbum's."""
+    directory, words = None, list(arguments)
+    while words and words[0].startswith("-"):
+        word = words.pop(0)
+        if word == "--":
+            break
+        if word.startswith("--dir="):
+            directory = word.removeprefix("--dir=")
+        elif word == "--dir" and words and words[0] != "--":
+            directory = words.pop(0)
+        else:
+            return None
+    return Request(directory, tuple(words)) if words else None
+
+
+def run(request: Request, settings: Settings) -> int:
+    """Returns only if the command did not start, with a status that few commands use, as `env` does."""
+    try:
+        _become(request, settings)
+    except UsageError:
+        raise
+    except ShimError as error:
+        console.error(str(error))
+        return error.status
+    return 0
+
+
+def _become(request: Request, settings: Settings) -> None:
+    if request.directory is not None and not os.path.isdir(request.directory):
+        raise UsageError(f'--dir: "{request.directory}" is not a directory.')
+    directory, command = Path(request.directory or "."), request.words[0]
+    path = None if command in names.PROVIDERS else _program(command)  # Before anything is fetched.
+    needed = _needed_tool(request.words)
+    here = host.detect()
+    names.require_built_for(needed, here.platform)
+    variables = _kubeconfig(request, directory, settings)
+    toolset = tool_selection.select(directory, here, settings)
+    if settings.dry_run or toolset is None:
+        release = toolset.version if toolset else "the release, once it has been looked up"
+        setting = "".join(f", and {name}={value}" for name, value in variables.items())
+        console.note(f"dry run: would run {command} with the tools of {release}{setting}")
+        return
+
+    tools = _tools(needed, toolset, settings)
+    for tool in tools.values():
+        store.hold(tool)
+    first = [str(tool.path.parent) for tool in tools.values()]
+    variables["PATH"] = os.pathsep.join((*first, *os.get_exec_path()))
+    path = path or tools[names.PROVIDERS[command]].path.with_name(command)
+    # A script that calls oi-shim is no wrapper of the installer, so that call keeps all its checks.
+    unguarded = {name: os.environ.get(name) for name in wrappers.guard(path)}
+    try:
+        process.become(process.Launch(path, request.words).setting(**variables, **unguarded))
+    except CannotRun as error:
+        raise CannotRun(str(error).removeprefix("the installer ")) from None
+
+
+def _program(command: str) -> Path:
+    path = programs.named(command)
+    if not path.exists():
+        raise NotFound(f"{command} does not exist")
+    if path.is_dir() or not os.access(path, os.X_OK):
+        raise CannotRun(f"{command} is not an executable file")
+    return path
+
+
+def _needed_tool(words: tuple[str, ...]) -> str:
+    if words[:2] == ("oc", "mirror"):  # oc runs it as a plugin.
+        return "oc-mirror"
+    return names.PROVIDERS.get(words[0], "oc")
+
+
+def _tools(needed: str, toolset: Toolset, settings: Settings) -> dict[str, store.Tool]:
+    tools = catalog.stored(toolset, settings)
+    for name in (needed, "oc"):
+        if name not in tools:
+            tools[name] = catalog.obtain(name, toolset, settings)
+    return tools
+
+
+def _kubeconfig(request: Request, directory: Path, settings: Settings) -> dict[str, str]:
+    """The user's own KUBECONFIG wins, unless they have also named a directory."""
+    if request.directory is None and os.environ.get("KUBECONFIG"):
+        return {}
+    if path := kubeconfig.find(directory, settings):
+        return {"KUBECONFIG": path}
+    if request.directory is not None and request.words[0] in ("oc", "kubectl"):
+        console.note(f"{directory} has no {kubeconfig.PLACE}, so {request.words[0]} uses your usual cluster")
+    return {}

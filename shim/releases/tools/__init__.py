@@ -1,0 +1,1 @@
+"""A release's client tools: oc (with kubectl), ccoctl and oc-mirror."""

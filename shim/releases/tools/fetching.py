@@ -1,0 +1,187 @@
+"""Getting tools: lock, look again, fetch a build that the host can run, and admit it."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from shim.base.errors import NotFound, ShimError
+from shim.base.settings import Settings
+from shim.base.versions import Version
+from shim.executables import headers
+from shim.executables.program import Damaged, Program
+from shim.host import Lack
+from shim.releases import addresses, archives, download, staging, transport
+from shim.releases.offers import Archive
+from shim.releases.sources import registry
+from shim.releases.sources.nightly import ReleaseController
+from shim.releases.specs import PullSpec
+from shim.releases.store import digest_of
+from shim.releases.tools import catalog, names, offers, store
+from shim.releases.tools.catalog import Toolset
+from shim.releases.tools.store import Tool
+
+
+class _TooNew(ShimError):
+    """This build needs a newer glibc than the host has. Another build may not."""
+
+
+@contextmanager
+def all_or_none(wanted: Sequence[str], toolset: Toolset, settings: Settings) -> Iterator[None]:
+    """Fetch those that are not stored. They enter the store only if all came, and the block succeeded."""
+    for name in wanted:
+        names.require_built_for(name, toolset.host.platform)
+    absent = [name for name in wanted if name not in catalog.stored(toolset, settings)]
+    if not absent:
+        yield
+        return
+    if not addresses.may_fetch(settings):
+        raise _not_stored(absent[0], toolset)
+    with staging.workspace(f"tools-{toolset.version}", settings) as work:
+        present = catalog.stored(toolset, settings)
+        fetch = _Fetch(toolset, work, settings)
+        drafts = [fetch.tool(name) for name in absent if name not in present]
+        yield
+        for draft in drafts:
+            _admit(draft, settings)
+        for part in fetch.parts:
+            part.unlink(missing_ok=True)
+
+
+def version_in(spec: PullSpec, settings: Settings) -> Version:
+    with staging.workspace(staging.name_for(spec), settings) as work:
+        version, _ = registry.identify(spec.text, work, settings)
+    if version is None:
+        raise NotFound(f"{spec} names no version that oi-shim knows, so its client tools cannot be kept.")
+    return version
+
+
+class _Fetch:
+    def __init__(self, toolset: Toolset, work: Path, settings: Settings) -> None:
+        self._toolset, self._work, self._settings = toolset, work, settings
+        self._rhel8 = bool(toolset.host.glibc) and toolset.host.glibc < names.RHEL9_GLIBC
+        self._setbacks: list[ShimError] = []
+        self.parts: list[Path] = []  # Whole downloads, kept until they are admitted.
+
+    def tool(self, name: str) -> Tool:
+        self._setbacks = []
+        try:
+            draft = self._from_anywhere(name)
+        except transport.Offline:
+            if not self._setbacks:
+                raise _not_stored(name, self._toolset) from None
+            draft = None
+        if draft:
+            return draft
+        if self._setbacks:
+            raise self._setbacks[0]
+        raise offers.absent(name, self._toolset.version, self._toolset.build.host, self._settings)
+
+    def _from_anywhere(self, name: str) -> Tool | None:
+        version, _, _, pull_specs = self._toolset
+        if pull_specs and not self._settings.offline and registry.find_oc(self._settings):
+            return self._from_image(name, pull_specs[0], "registry")
+        if not version.numbered:
+            return None
+        draft = self._from_archives(name)
+        if draft is None and version.nightly:
+            pull_spec = ReleaseController(self._settings).pull_spec(version)
+            return self._from_image(name, pull_spec, "nightly") if pull_spec else None
+        return draft
+
+    def _from_archives(self, name: str) -> Tool | None:
+        toolset, too_new = self._toolset, set()
+        for archive in offers.archives(
+            name, toolset.version, toolset.build, self._settings, rhel8=self._rhel8
+        ):
+            if archive.sha256 in too_new:
+                continue
+            try:
+                return self._download(name, archive)
+            except transport.Missing as setback:  # A copy lists all that its original holds.
+                self._setbacks.append(setback)
+            except _TooNew as setback:
+                self._setbacks.append(setback)
+                too_new.add(archive.sha256)
+        return None
+
+    def _download(self, name: str, archive: Archive) -> Tool:
+        part, path = self._work.with_name(archive.sha256 + staging.PART), self._folder() / name
+        unpacked = download.receive(
+            archive, part, lambda chunks: archives.unpack(chunks, [name], path, archive.address)
+        )
+        try:
+            draft = self._confirmed(name, path, unpacked.digest, archive.origin, archive.address)
+        except ShimError:
+            part.unlink()
+            raise
+        self.parts.append(part)
+        return draft
+
+    def _from_image(self, name: str, pull_spec: str, origin: str) -> Tool | None:
+        _, payload = registry.identify(pull_spec, self._work, self._settings)
+        build = self._toolset.build._replace(payload=payload)
+        for command in names.in_image(name, build.host, rhel8=self._rhel8):
+            try:
+                path = registry.extract_tool(command, pull_spec, build, self._folder(), self._settings)
+                draft = self._confirmed(name, path, digest_of(path), origin, pull_spec)
+            except ShimError as setback:
+                self._setbacks.append(setback)
+            else:
+                return draft._replace(pulled_as=(pull_spec,))
+        return None
+
+    def _folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._work))
+
+    def _confirmed(self, name: str, path: Path, digest: str, origin: str, source: object) -> Tool:
+        host, platform = self._toolset.host, self._toolset.build.host
+        program = next((each for each in _programs(path) if each.platform == platform), None)
+        if program is None:
+            raise ShimError(
+                f"the {name} in {source} is not a program for {platform}.\n"
+                "It was thrown away. Tell whoever keeps that source, or use another."
+            )
+        obstacle = host.obstacle(program)
+        if obstacle and obstacle.lack is Lack.GLIBC:
+            raise _TooNew(
+                f"the {name} in {source} {obstacle}.\nUse it on a newer Linux host, or in a container."
+            )
+        # A host that has let it pass can run it, by a loader or a libc of the user's own if need be.
+        glibc = min(program.glibc, host.glibc) if host.glibc else program.glibc
+        return Tool(path, name, self._toolset.version, platform, glibc, digest, origin)
+
+
+def _programs(path: Path) -> list[Program]:
+    with path.open("rb") as file:
+        try:
+            found = headers.images(
+                lambda at, size: os.pread(file.fileno(), size, at), path.stat().st_size, linkage=True
+            )
+        except Damaged:
+            return []
+    return [image.program for image in found]
+
+
+def _admit(draft: Tool, settings: Settings) -> None:
+    entry = draft.path.with_name("entry")
+    staged = draft._replace(path=entry / store.BIN / draft.name)
+    staging.pack(draft.path, entry, f"{store.BIN}/{draft.name}")
+    if draft.name == "oc":  # One program, which goes by its name. Its archive has kubectl as a hard link.
+        staged.path.with_name("kubectl").symlink_to("oc")
+    store.describe(staged)
+    with staging.changing(settings):
+        if known := staging.publish(entry, store.place(draft, settings), store.read):
+            origin = known.origin if draft.origin == "registry" else draft.origin
+            pulled_as = tuple(dict.fromkeys((*known.pulled_as, *draft.pulled_as)))
+            store.describe(draft._replace(path=known.path, origin=origin, pulled_as=pulled_as))
+
+
+def _not_stored(name: str, toolset: Toolset) -> NotFound:
+    version, host = toolset.version, toolset.host.platform
+    return transport.Offline(
+        f"{name} {version} for {host} is not stored, and the shim is offline.\n"
+        "Go online, or name in OI_SHIM_MIRROR a directory that a connected host wrote with:\n"
+        f"oi-shim releases download {version} --host {host} --tools {name} --to DIR"
+    )

@@ -1,0 +1,69 @@
+"""Handing the installer its release's `oc`, when it needs one and there is none on PATH."""
+
+import os
+from dataclasses import dataclass
+
+from shim.base import versions
+from shim.base.errors import ShimError, describe
+from shim.base.findings import Finding, Severity
+from shim.base.settings import Settings
+from shim.launch.process import Launch
+from shim.launch.workspace import Workspace
+from shim.releases import addresses
+from shim.releases import store as installers
+from shim.releases.tools import catalog, store
+from shim.releases.tools.catalog import Toolset
+from shim.remedies.oc_need import OcNeed
+from shim.remedies.plans import InstallerFacts, Plan
+from shim.remedies.repair import Repair
+
+_ACTION = "provide-oc"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProvideOc(Repair):
+    oc: store.Tool
+
+    def apply(self, launch: Launch, workspace: Workspace) -> Launch:
+        store.hold(self.oc)
+        return launch.setting(PATH=os.pathsep.join((str(self.oc.path.parent), *os.get_exec_path())))
+
+
+def plan(need: OcNeed, facts: InstallerFacts, settings: Settings, *, fetches: bool) -> Plan:
+    """For a host with no oc on PATH. Never a refusal: the installer says for itself what it cannot do."""
+    toolset = _toolset(facts, settings)
+    if toolset is None:
+        return _missing(
+            need, Severity.WARNING, "The installer names no release, so its oc cannot be fetched."
+        )
+    summary = (
+        f"putting oc {toolset.version} on the installer's PATH, which has none: it needs oc {need.value}"
+    )
+    oc = catalog.stored(toolset, settings).get("oc")
+    if oc is None and not addresses.may_fetch(settings):
+        # Without mirrors the cluster is a connected one, and `offline` is only how the shim is set today.
+        severity = Severity.WARNING if need is OcNeed.BASE_ISO else Severity.NOTE
+        fetch = f"oi-shim releases download {toolset.version} --tools oc --to DIR"
+        return _missing(
+            need, severity, f"The shim is offline. OI_SHIM_MIRROR can name what this writes: {fetch}"
+        )
+    if oc is None and not fetches:
+        return Plan((Repair(action=_ACTION, summary=summary, provisional=True),))
+    try:
+        oc = oc or catalog.obtain("oc", toolset, settings)
+    except (ShimError, OSError) as error:
+        return _missing(need, Severity.WARNING, f"It could not be fetched: {describe(error)}")
+    return Plan((ProvideOc(action=_ACTION, summary=summary, oc=oc),))
+
+
+def _toolset(facts: InstallerFacts, settings: Settings) -> Toolset | None:
+    directory, stamps = facts.installer.path.parent, facts.installer.stamps
+    if directory.parent == installers.root(settings) and (release := installers.read(directory)):
+        return Toolset.of(release, facts.host)
+    version = versions.parse(stamps.version or "")
+    return Toolset(version, facts.host, stamps.payload) if version and version.numbered else None
+
+
+def _missing(need: OcNeed, severity: Severity, why: str) -> Plan:
+    message = f"there is no oc on PATH, and the installer needs it {need.value}."
+    return Plan(findings=(Finding("oc-missing", severity, message, f"Put oc on PATH. {why}"),))
