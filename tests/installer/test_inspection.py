@@ -1,15 +1,17 @@
 import array
 import os
+import re
 import shutil
 import struct
 import zipfile
 
 import pytest
 
+from shim import host
 from shim.base import platforms
 from shim.base.platforms import Platform
 from shim.executables import headers
-from shim.installer import inspection
+from shim.installer import fitness, inspection
 from shim.installer.cache import Inspector
 from shim.installer.contents import Generation
 from shim.installer.stamps import Stamps
@@ -140,6 +142,17 @@ def test_damage_is_named(fault, cause):
     verified = parts(inspection.verify(installer, ["aws", "google"]))
     assert cause in verified["aws"].damage
     assert verified["google"].damage is None
+
+
+def test_a_zip_method_that_the_shim_cannot_read_is_unknown_and_not_damage(tmp_path):
+    data, zstd = bytearray(standin.build("4.19", light=True).read_bytes()), 93
+    # A member's entry in the central directory: its method is at 10, and its name at 46.
+    for entry in re.finditer(rb"(?s)PK\x01\x02.{42}etcd", bytes(data)):
+        data[entry.start() + 10] = zstd
+    (tmp_path / "installer").write_bytes(data)
+    installer = inspection.verify(inspection.inspect(tmp_path / "installer"), ["etcd"])
+    etcd = fitness.judge(installer, host.detect(), ["etcd"])[0]
+    assert etcd.status is fitness.Status.UNKNOWN and "zip method 93" in etcd.trouble
 
 
 def test_the_cache_answers_until_the_file_is_replaced(tmp_path):
