@@ -45,9 +45,10 @@ oi-shim doctor --shim-installer ./openshift-install --host darwin/arm64
 oi-shim doctor --log demo/.openshift_install.log
 oi-shim releases list 4.18 --remote
 oi-shim releases install 4.18.3 --flavour fips
+oi-shim releases install stable --tools oc,ccoctl
 oi-shim releases use stable-4.18
 oi-shim releases import ./openshift-install-linux.tar.gz
-oi-shim releases download stable-4.18 --to /media/usb/mirror
+oi-shim releases download stable-4.18 --tools oc --to /media/usb/mirror
 oi-shim releases remove 4.18.3
 oi-shim releases prune --shim-dry-run
 oi-shim exec --dir demo -- oc get nodes
