@@ -1,8 +1,12 @@
 import json
+import re
 import shutil
 
 import pytest
 
+from shim.assets import history
+from shim.assets.history import LOG
+from shim.assets.record import STATE
 from tests.support import runs, standin
 from tests.support.mirror import Mirror
 from tests.support.runs import assets, said
@@ -99,11 +103,99 @@ def test_a_damaged_record_is_reported_and_not_trusted(mirror, shim, tmp_path, ho
     assert "4.19.9" in result.stdout and "is damaged and is ignored" in result.stderr
 
 
-def test_a_directory_made_without_the_shim_is_known_by_its_payload(mirror, run, shim, tmp_path):
+def test_a_directory_with_no_record_and_no_log_is_known_by_its_payload(mirror, run, shim, tmp_path):
     run(release("4.19.1"), "create", "manifests", "--dir", assets(tmp_path / "d"))
-    assert f"was made by {standin.image_of('4.19.1')}" in said(
-        shim("create", "ignition-configs", "--dir", "d")
-    )
+    (tmp_path / "d" / LOG).unlink()
+    result = shim("wait-for", "install-complete", "--dir", "d")
+    assert f"was made by {standin.image_of('4.19.1')}" in said(result) and mirror.downloads == []
+
+    (tmp_path / "d" / LOG).unlink()
+    shim("releases", "install", "4.19.1")
+    assert "using 4.19.1, which made d" in said(shim("wait-for", "install-complete", "--dir", "d"))
+
+
+def test_a_directory_from_another_machine_is_destroyed_by_the_release_in_its_log(mirror, shim, tmp_path):
+    elsewhere = {"OI_SHIM_HOME": tmp_path / "elsewhere"}
+    shim("--shim-installer", release("4.19.1"), "create", "cluster", cwd=assets(tmp_path / "d"), env=elsewhere)
+    shim("wait-for", "install-complete", "--dir", "d", "--shim-installer", release("4.19.2"), env=elsewhere)
+
+    offline = shim("wait-for", "install-complete", "--dir", "d", "--shim-offline")
+    assert offline.returncode == 0 and "d was made by 4.19.1, and this installer is 4.19.9" in said(offline)
+    assert "would be fetched" in shim("destroy", "cluster", "--dir", "d", "--shim-dry-run").stderr
+    assert "4.19.9" in shim("version", cwd=tmp_path / "d").stdout and mirror.downloads == []
+
+    result = shim("destroy", "cluster", "--dir", "d")
+    assert (result.returncode, mirror.downloads) == (0, ["4.19.1"]) and "warning" not in said(result)
+    assert re.findall(r"OpenShift Installer ([\d.]+)", (tmp_path / "d" / LOG).read_text())[-1] == "4.19.1"
+
+
+def test_the_installer_on_path_serves_a_directory_that_it_made(mirror, run, shim, tmp_path):
+    run(release("4.19.9"), "create", "cluster", "--dir", assets(tmp_path / "d"))
+    result = shim("destroy", "cluster", "--dir", "d")
+    assert (result.returncode, said(result), mirror.asked("")) == (0, "", [])
+
+
+def test_a_new_config_owes_nothing_to_the_release_in_an_old_log(mirror, run, shim, tmp_path):
+    for command in ("create", "destroy"):
+        run(release("4.19.1"), command, "cluster", "--dir", assets(tmp_path / "d"))
+    assert said(shim("create", "cluster", "--dir", assets(tmp_path / "d"))) == ""
+    assert history.maker(tmp_path / "d") == "4.19.9" and mirror.downloads == []
+
+
+@pytest.mark.parametrize(
+    "planted", ["./planted", "planted", "127.0.0.1:9/ocp/release:1", "stable", "4.19", "4.19.1/../planted"]
+)
+def test_a_directory_can_name_only_a_version(mirror, chosen, tmp_path, planted):
+    (tmp_path / "planted").symlink_to(release("4.19.1"))
+    (tmp_path / LOG).write_text(f'time="x" level=debug msg="OpenShift Installer {planted}"\n')
+    (tmp_path / STATE).write_text(json.dumps({"*releaseimage.Image": {"PullSpec": planted}}))
+    assert (chosen("--dir", "."), mirror.asked("")) == ("4.19.9", [])
+
+
+def test_the_tag_in_the_state_gives_a_version_which_comes_from_the_mirror(mirror, chosen, tmp_path):
+    image = "127.0.0.1:9/ocp/release:4.19.2-x86_64"
+    (tmp_path / STATE).write_text(json.dumps({"*releaseimage.Image": {"PullSpec": image}}))
+    assert (chosen("--dir", "."), mirror.downloads) == ("4.19.2", ["4.19.2"])
+
+
+def test_a_bare_name_means_path_and_never_the_working_directory(mirror, chosen, shim, tmp_path):
+    name = "openshift-baremetal-install"
+    (tmp_path / name).symlink_to(release("4.19.1"))
+    result = shim("version", env={"OI_SHIM_INSTALLER": name})
+    assert (result.returncode, result.stdout) == (127, "") and f"write ./{name}" in result.stderr
+    assert chosen(env={"OI_SHIM_INSTALLER": f"./{name}"}) == "4.19.1"
+
+    (tmp_path / "mirror/bin" / name).symlink_to(release("4.19.2"))
+    assert chosen(env={"OI_SHIM_INSTALLER": name}) == "4.19.2"
+
+
+def test_a_bare_name_for_the_fallback_means_path_too(mirror, shim, tmp_path):
+    faulty = standin.build("4.19", faults={"etcd": "foreign"})
+    create = ("--shim-installer", faulty, "--shim-fallback", "lender", "create", "cluster", "--dir", "d")
+    assets(tmp_path / "d")
+    (tmp_path / "lender").symlink_to(release("4.19.1"))
+    refused = shim(*create)
+    assert refused.returncode != 0 and "write ./lender" in refused.stderr
+    assert (tmp_path / "d/install-config.yaml").exists()
+
+    (tmp_path / "mirror/bin/lender").symlink_to(release("4.19.2"))
+    result = shim(*create)
+    assert result.returncode == 0 and "4.19.2" in said(result) and "4.19.1" not in said(result)
+
+
+def test_a_config_that_a_hook_writes_decides_the_build(mirror, shim, tmp_path, home):
+    image = "registry.example.com/wanted@sha256:" + "ab" * 32
+    mirror.add("4.19.5")
+    mirror.add("4.19.5", image=image, payload="arm64")
+    config = assets(tmp_path / "template") / "install-config.yaml"
+    config.write_text(config.read_text().replace("amd64", "arm64"))
+    hook = home / "hooks/pre-create-cluster.d/10-config"
+    hook.parent.mkdir(parents=True)
+    hook.write_text(f'#!/bin/sh\nmkdir -p "$OI_SHIM_HOOK_DIR" && cp "{config}" "$OI_SHIM_HOOK_DIR"\n')
+    hook.chmod(0o755)
+    result = shim("+4.19.5", "create", "cluster", "--dir", "d")
+    assert result.returncode == 0, result.stderr
+    assert image in (tmp_path / "d" / STATE).read_text()
 
 
 @pytest.mark.parametrize("text", [b"\xef\xbb\xbf4.19.2\r\n", b"# ours\n\n v4.19.2  # pinned\n", b'"4.19.2"'])

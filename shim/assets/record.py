@@ -1,12 +1,12 @@
-"""Which installer made an asset directory.
+"""The shim's record of one cluster: where it was made, by which installer, and how far it got.
 
 The directory holds only an opaque id, so that it may be renamed and yet can never name a program.
+Every command imports this module, so it imports almost nothing.
 """
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shim.base.settings import Settings
 
@@ -27,6 +27,21 @@ class Record(NamedTuple):
     asked: str | None = None  # The name by which an option or a variable chose it.
     borrowed: tuple[str, ...] = ()  # The other installers that its repairs drew on.
     substituted: bool = False  # Consent was given for this cluster, and is not asked again.
+    # The rest is text, and a stored record may lack any of it.
+    created: str | None = None
+    name: str | None = None
+    base_domain: str | None = None
+    platform: str | None = None
+    region: str | None = None
+    infra_id: str | None = None
+    inherited: str | None = None  # The infra ID in a metadata.json that was in the directory beforehand.
+    stage: str | None = None  # A `history.Stage`.
+    failure: str | None = None  # The last command that failed, and its status.
+    cause: str | None = None  # Of that failure.
+    backup: str | None = None  # The copy of its install config.
+
+
+_OPTIONAL = Record._fields[Record._fields.index("created") :]
 
 
 def identity(path: Path) -> str | None:
@@ -37,97 +52,54 @@ def identity(path: Path) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
+def is_begun(directory: Path) -> bool:
+    """Whether an installer has left anything there that belongs to a cluster."""
+    return os.path.exists(directory / STATE) or os.path.exists(directory / METADATA)
+
+
+def new_id() -> str:
+    return os.urandom(16).hex()
+
+
 def id_in(directory: Path) -> str | None:
-    if not os.path.isfile(directory / ID_FILE):
+    """A link could borrow another directory's id, and a pipe would block, so only a plain file counts."""
+    path = directory / ID_FILE
+    if os.path.islink(path) or not os.path.isfile(path):
         return None
     try:
-        with (directory / ID_FILE).open("rb") as file:
-            text = file.read(64).strip()
+        with path.open("rb") as file:
+            text = file.read(64).strip().decode("latin-1")
     except OSError:
         return None
-    return text.decode() if len(text) == 32 and not text.strip(b"0123456789abcdef") else None
+    return text if _is_id(text) else None
 
 
-def find(directory: Path, settings: Settings) -> Record | None:
-    """The id counts only beside the installer's state, so an emptied directory starts afresh."""
-    id = id_in(directory) if os.path.exists(directory / STATE) else None
-    if id is None or not os.path.exists(path := _path(id, settings)):
-        return None
-    record = _read(path)
-    if record is None:
-        from shim.base import console
+def mark(directory: Path, id: str) -> None:
+    """Make the directory name that record."""
+    from shim.base import atomic
 
-        console.warn(f"{path}, the record of which installer made {directory}, is damaged and is ignored")
-    return record
-
-
-def save(record: Record, directory: Path, settings: Settings) -> None:
-    from shim.base import atomic, json_files
-
-    json_files.write(_path(record.id, settings), _FORMAT, record._asdict())
-    if id_in(directory) != record.id:
+    if id_in(directory) != id:
         for draft in atomic.drafts(directory / ID_FILE):
             draft.unlink()
-        atomic.write(directory / ID_FILE, f"{record.id}\n".encode(), mode=0o644)
+        atomic.write(directory / ID_FILE, f"{id}\n".encode(), mode=0o644)
 
 
-def forget(directory: Path, settings: Settings) -> None:
-    """For a directory that no longer has, or never got, a cluster. A copy of its metadata goes too."""
-    if id := id_in(directory):
-        _path(id, settings).unlink(missing_ok=True)
-        _metadata(id, settings).unlink(missing_ok=True)
-        (directory / ID_FILE).unlink()
+def ids(settings: Settings) -> list[str]:
+    """Of every record, whole or damaged."""
+    try:
+        names = os.listdir(_folder(settings))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return sorted({name[:32] for name in names if _is_id(name[:32]) and name.endswith(".json")})
 
 
-def keep_metadata(directory: Path, settings: Settings) -> None:
-    """`destroy cluster` cannot do without metadata.json. Some clouds put a password in it."""
-    from shim.base import atomic
-
-    id, source = id_in(directory), directory / METADATA
-    if id and _path(id, settings).exists() and source.is_file() and 0 < source.stat().st_size < 1 << 20:
-        copy, content = _metadata(id, settings), source.read_bytes()
-        if not copy.exists() or copy.read_bytes() != content:
-            atomic.write(copy, content)
-
-
-def metadata_copies(directory: Path, settings: Settings) -> list[Path]:
-    """Copies of metadata.json from this directory, or else from any at this path, newest first."""
-    if (id := id_in(directory)) and os.path.exists(_metadata(id, settings)):
-        return [_metadata(id, settings)]
-    here = (record for record in _all(settings) if record.directory == os.path.realpath(directory))
-    copies = filter(os.path.exists, (_metadata(record.id, settings) for record in here))
-    return sorted(copies, key=os.path.getmtime, reverse=True)
-
-
-def reclaim(directory: Path, settings: Settings) -> None:
-    """Where metadata.json was restored from a copy, restore the id too, so that `forget` finds both."""
-    from shim.base import atomic
-
-    if id_in(directory) is None and (directory / METADATA).is_file():
-        for copy in metadata_copies(directory, settings):
-            if copy.read_bytes() == (directory / METADATA).read_bytes():
-                atomic.write(directory / ID_FILE, f"{copy.name[:32]}\n".encode(), mode=0o644)
-                break
-
-
-def installers_in_use(settings: Settings) -> set[Path]:
-    """A directory that is not where it was may have been moved, so its record still counts."""
-    return {
-        Path(path)
-        for record in _all(settings)
-        if id_in(Path(record.directory)) != record.id or os.path.exists(Path(record.directory, STATE))
-        for path in (record.installer, *record.borrowed)
-    }
-
-
-def _all(settings: Settings) -> Iterator[Record]:
-    return filter(None, map(_read, (settings.directories.state / "records").glob("?" * 32 + ".json")))
-
-
-def _read(path: Path) -> Record | None:
+def read(id: str, settings: Settings) -> Record | None:
+    """None if it is absent or damaged."""
     from shim.base import json_files
 
-    match json_files.read(path, _FORMAT):
+    path = path_of(id, settings)
+    fields = json_files.read(path, _FORMAT) if os.path.isfile(path) else None
+    match fields:
         case {
             "directory": str(directory),
             "installer": str(installer),
@@ -138,17 +110,66 @@ def _read(path: Path) -> Record | None:
             "asked": str() | None as asked,
             "borrowed": list(borrowed),
             "substituted": bool(substituted),
-        } if os.path.isabs(installer):
-            paths = tuple(map(str, borrowed))
+        } if all(_is_whole_path(each) for each in (directory, installer, *borrowed)):
+            optional: dict[str, Any] = {
+                key: fields[key] for key in _OPTIONAL if isinstance(fields.get(key), str)
+            }
             return Record(
-                path.stem, directory, installer, identity, version, image, stored, asked, paths, substituted
+                id=id,
+                directory=directory,
+                installer=installer,
+                identity=identity,
+                version=version,
+                image=image,
+                stored=stored,
+                asked=asked,
+                borrowed=tuple(borrowed),
+                substituted=substituted,
+                **optional,
             )
     return None
 
 
-def _path(id: str, settings: Settings) -> Path:
-    return settings.directories.state / "records" / f"{id}.json"
+def write(record: Record, settings: Settings) -> None:
+    from shim.base import json_files
+
+    json_files.write(path_of(record.id, settings), _FORMAT, record._asdict())
 
 
-def _metadata(id: str, settings: Settings) -> Path:
-    return _path(id, settings).with_suffix(f".{METADATA}")
+def save(record: Record, directory: Path, settings: Settings) -> None:
+    write(record, settings)
+    mark(directory, record.id)
+
+
+def remove(id: str, directory: Path | None, settings: Settings) -> None:
+    """The copy of its metadata goes too, and so does the id in the directory."""
+    copy_of_metadata(id, settings).unlink(missing_ok=True)
+    path_of(id, settings).unlink(missing_ok=True)
+    if directory and id_in(directory) == id:
+        (directory / ID_FILE).unlink()
+
+
+def installers_in_use(settings: Settings) -> set[Path]:
+    from shim.assets import inventory
+
+    return set(map(Path, inventory.installers_in_use(settings)))
+
+
+def path_of(id: str, settings: Settings) -> Path:
+    return _folder(settings) / f"{id}.json"
+
+
+def copy_of_metadata(id: str, settings: Settings) -> Path:
+    return _folder(settings) / f"{id}.{METADATA}"
+
+
+def _folder(settings: Settings) -> Path:
+    return settings.directories.state / "records"
+
+
+def _is_id(text: str) -> bool:
+    return len(text) == 32 and not text.strip("0123456789abcdef")
+
+
+def _is_whole_path(value: object) -> bool:
+    return isinstance(value, str) and os.path.isabs(value) and "\0" not in value

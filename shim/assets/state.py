@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from shim.assets.metadata import platform_in, text
 from shim.assets.record import METADATA, STATE
 
 _LARGEST = 16 << 20
@@ -23,6 +24,12 @@ class State:
     certificates_expire: datetime | None = None
     agent_based: bool = False
     bootstrap_in_place: bool = False
+    name: str | None = None
+    base_domain: str | None = None
+    region: str | None = None
+    infra_id: str | None = None
+    infra_id_in_metadata: str | None = None  # It may be left from an earlier cluster.
+    metadata_version: tuple[int, int] | None = None  # To notice that a run has written metadata.json.
     config: dict[str, Any] | None = field(default=None, repr=False)  # It holds secrets.
 
 
@@ -32,18 +39,32 @@ def read(directory: Path) -> State:
     config = _at(state, "*installconfig.InstallConfig", "config")
     agent_config = _at(state, "*agent.OptionalInstallConfig", "config")
     config = config or agent_config
-    image = _at(state, "*releaseimage.Image", "PullSpec")
+    platform, region = platform_in(_at(config, "platform"))
     return State(
-        cloud=_cloud(_at(config, "platform")) or _cloud(metadata),
+        cloud=platform or platform_in(metadata)[0],
         feature_gates=bool(_at(config, "featureSet") or _at(metadata, "featureSet")),
         fips=_at(config, "fips") is True,
-        image=image if isinstance(image, str) and image else None,
+        image=text(_at(state, "*releaseimage.Image", "PullSpec")),
         made_cluster=_at(state, "*cluster.Cluster") is not None or any(directory.glob("terraform*.tfstate")),
         certificates_expire=_expiry(_at(state, "*tls.KubeletCSRSignerCertKey", "CertRaw")),
         agent_based=agent_config is not None,
         bootstrap_in_place=_at(config, "bootstrapInPlace") is not None,
+        name=text(_at(config, "metadata", "name")),
+        base_domain=text(_at(config, "baseDomain")),
+        region=region,
+        infra_id=text(_at(state, "*installconfig.ClusterID", "InfraID")),
+        infra_id_in_metadata=text(_at(metadata, "infraID")),
+        metadata_version=metadata_version(directory),
         config=config if isinstance(config, dict) else None,
     )
+
+
+def metadata_version(directory: Path) -> tuple[int, int] | None:
+    try:
+        status = (directory / METADATA).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 def _load(path: Path) -> Any:
@@ -57,14 +78,6 @@ def _at(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
-
-
-def _cloud(mapping: Any) -> str | None:
-    """The key that holds a mapping. In metadata.json it stands among plain values."""
-    for name, value in mapping.items() if isinstance(mapping, dict) else ():
-        if isinstance(value, dict) and name != "customFeatureSet":
-            return "azurestack" if value.get("cloudName") == "AzureStackCloud" else str(name)
-    return None
 
 
 def _expiry(encoded: Any) -> datetime | None:

@@ -1,10 +1,10 @@
 """Whether the asset directory agrees with the shim's record of it."""
 
-import re
-import time
+import os
 from collections.abc import Iterator
 
-from shim.assets import record
+from shim.assets import history, inventory, ownership, record
+from shim.assets.inventory import RecordedCluster
 from shim.base.findings import Finding, Severity
 from shim.base.quoting import quoted
 from shim.checks.facts import Facts
@@ -15,23 +15,33 @@ from shim.releases.builds import same_image
 @check("metadata", "metadata.json", {"metadata-missing": "`destroy cluster` has no `metadata.json`"})
 def metadata(facts: Facts) -> Iterator[Finding]:
     """The installer consumes nothing before it fails for this, so it is left to fail."""
-    cluster, command, settings = facts.cluster, facts.command.name, facts.settings
-    path = cluster.directory / record.METADATA
-    destroying = command == "destroy cluster"
-    if path.exists() or not (destroying or (record.id_in(cluster.directory) and not cluster.config)):
+    path = facts.directory / record.METADATA
+    destroying = facts.command.name == ownership.DESTROY
+    if os.path.exists(path) or (facts.cluster.config and not destroying):
         return
-    copies = record.metadata_copies(cluster.directory, settings)
-    if not (copies or destroying):
+    if record.is_begun(facts.directory):
+        lost = _own_cluster(facts)
+    else:
+        lost = inventory.lost_from(facts.directory, facts.settings) if destroying else []
+    if not (lost or destroying):
         return
-    fix = "The shim has no copy. Check --dir: it must name the directory that made the cluster."
-    if copies:
-        # The path may have served several clusters, so the user must be able to tell which this is.
-        name = re.search(r'"infraID": *"([\w.-]{1,63})"', copies[0].read_text(errors="replace"))
-        day = time.strftime("%Y-%m-%d", time.localtime(copies[0].stat().st_mtime))
-        fix = f"The shim kept a copy for {name[1] if name else 'a cluster'}, made here on {day}.\n"
-        fix += f"If that is the cluster you mean, restore it with: cp {quoted(copies[0])} {quoted(path)}"
+    fixes = [inventory.offer(cluster) for cluster in lost]
+    if len(lost) == 1:
+        copy = record.copy_of_metadata(lost[0].id, facts.settings)
+        fixes.append(f"If you want only the file, restore it with: cp {quoted(copy)} {quoted(path)}")
+    if not lost:
+        fixes = ["The shim has no copy. Check --dir, or look for the cluster with: oi-shim clusters list"]
     message = "this file is missing, and `destroy cluster` needs it"
-    yield Finding("metadata-missing", Severity.WARNING, message, fix, str(path))
+    yield Finding("metadata-missing", Severity.WARNING, message, "\n".join(fixes), str(path))
+
+
+def _own_cluster(facts: Facts) -> list[RecordedCluster]:
+    """This directory's, if a copy is kept. Never that of its original, or of an earlier one at its path."""
+    made, settings = facts.made, facts.settings
+    if made is None or not ownership.belongs(facts.directory, facts.cluster.state.infra_id, made, settings):
+        return []
+    cluster = inventory.look_up(made.id, settings, claimed=True)
+    return [cluster] if cluster and cluster.metadata else []
 
 
 @check(
@@ -41,16 +51,33 @@ def metadata(facts: Facts) -> Iterator[Finding]:
     needs=(Need.INSTALLER,),
 )
 def maker(facts: Facts) -> Iterator[Finding]:
-    cluster, made, installer, image = facts.cluster, facts.made, facts.installer, facts.image_override
-    assert installer
-    stamps, earlier = installer.stamps, None
-    if made and made.version and stamps.version:
-        earlier = made.version if made.version != stamps.version else None
-    elif made and made.identity != record.identity(installer.path):
-        earlier = made.version or made.installer
-    elif not (made or image) and stamps.image and cluster.state.image:
-        earlier = None if same_image(cluster.state.image, stamps.image) else cluster.state.image
+    earlier = _other_in_record(facts) if facts.made else _other_in_directory(facts)
     if earlier:
-        message = f"{cluster.directory} was made by {earlier}, and this installer is {installer}"
+        message = f"{facts.directory} was made by {earlier}, and this installer is {facts.installer}"
         fix = "Another release may misread its state. Run the one that made it, or use a new directory."
         yield Finding("other-installer", Severity.WARNING, message, fix)
+
+
+def _other_in_record(facts: Facts) -> str | None:
+    made, installer = facts.made, facts.installer
+    assert made and installer
+    if made.version and installer.stamps.version:
+        return made.version if made.version != installer.stamps.version else None
+    if made.identity != record.identity(installer.path):
+        return made.version or made.installer
+    return None
+
+
+def _other_in_directory(facts: Facts) -> str | None:
+    assert facts.installer
+    stamps, image = facts.installer.stamps, facts.cluster.state.image
+    if not ownership.has_cluster_for(facts.command, facts.directory):
+        return None
+    if image and stamps.image and same_image(image, stamps.image):
+        return None
+    logged = history.maker(facts.directory)
+    if logged and stamps.version and logged != stamps.version:
+        return logged
+    if logged and logged == stamps.version and not facts.command.creates:
+        return None  # Another build of the same version destroys and waits just as well.
+    return image if stamps.image and not facts.image_override else None

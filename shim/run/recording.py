@@ -1,83 +1,283 @@
-"""What the shim remembers about a run. Nothing here may fail the run."""
+"""What the shim remembers about a run. Nothing here may fail the run.
+
+One record is one cluster. A copy of metadata.json is never replaced by another cluster's: that cluster
+gets a record of its own, and the first one stays until it is destroyed or forgotten.
+"""
 
 import os
+import signal
+from datetime import UTC, datetime
+from pathlib import Path
 
-from shim.assets import record
+from shim.assets import inventory, metadata, ownership, record, state
+from shim.assets.history import Stage
 from shim.assets.record import Record
-from shim.base import versions
+from shim.base import console, versions
 from shim.base.findings import Finding
+from shim.checks.facts import Facts
+from shim.installer.commands import INSTALL_CONFIG
 from shim.invocation import Invocation
 from shim.run.assess import Assessment
 from shim.run.post_run import guarded
 from shim.run.selection import Choice
 
+_CREATE = "create cluster"
+_INTERRUPTED = (8, 128 + signal.SIGINT, 128 + signal.SIGTERM)  # The installer's own, and a wrapper script's.
 
-def record_maker(invocation: Invocation, choice: Choice, assessment: Assessment) -> None:
+
+def record_maker(
+    invocation: Invocation, choice: Choice, assessment: Assessment, backup: Path | None = None
+) -> None:
     """Done before the installer starts, so that the record is there even if the shim is killed."""
-    settings = assessment.facts.settings
-    directory, made = invocation.directory, choice.record
-    if invocation.command == "destroy cluster" and not made:
-        with guarded("find the record of this directory"):
-            record.reclaim(directory, settings)
-    if not (made or invocation.traits.creates):
-        return
-    if any(finding.id == "other-installer" for finding in assessment.findings):
-        return
-    installer = assessment.facts.installer
-    assert installer
-    begun = os.path.exists(directory / record.STATE)
-    sources = {str(repair.source) for repair in assessment.repairs if repair.source}
-    entry = Record(
-        id=(begun and record.id_in(directory)) or os.urandom(16).hex(),
-        directory=os.path.realpath(directory),
-        # Not the link: that is what a package manager moves to the next release.
-        installer=os.path.realpath(installer.path) if installer.programs else str(installer.path),
-        identity=record.identity(installer.path) or "",
-        version=installer.stamps.version,
-        image=installer.stamps.image,
-        stored=choice.stored,
-        asked=settings.installer or (made.asked if made else None),
-        borrowed=tuple(sorted(sources.union(made.borrowed if made else ()))),
-        substituted=any(each.action == "substitute" for each in assessment.repairs)
-        or bool(made and made.substituted),
-    )
     with guarded("record which installer made this directory"):
-        if entry != made:
-            record.save(entry, directory, settings)
-        record.keep_metadata(directory, settings)
+        if invocation.traits.creates:
+            _begin_creating(assessment, backup)
+        elif choice.record:
+            _revisit(choice.record, assessment)
+
+
+def keep_watch(invocation: Invocation, assessment: Assessment) -> bool:
+    """Called each second beside the installer, until it answers False.
+
+    A cancelled CI job is killed with no warning, so metadata.json is copied as soon as it is whole.
+    """
+    if not invocation.traits.boots or invocation.traits.method:
+        return False
+    with guarded("keep a copy of metadata.json"):
+        return not _keep_new_metadata(assessment)
+    return False
 
 
 def remember(
     invocation: Invocation, assessment: Assessment, status: int, causes: tuple[Finding, ...]
 ) -> None:
-    settings = assessment.facts.settings
-    directory, installer = invocation.directory, assessment.running.installer
+    settings, installer = assessment.facts.settings, assessment.running.installer
     with guarded("update the record of this directory"):
-        record.keep_metadata(directory, settings)
-        destroyed = invocation.command == "destroy cluster" and status == 0
-        nothing_made = invocation.traits.creates and not (directory / record.METADATA).exists()
-        if (destroyed or nothing_made) and not (directory / record.STATE).exists():
-            record.forget(directory, settings)
+        if invocation.command == ownership.DESTROY and status == 0:
+            _end_of_destroying(assessment.facts)
+        elif invocation.traits.creates:
+            _end_of_creating(assessment, status, causes)
+        elif made := _own_record(assessment.facts):
+            _update(_with_outcome(made, invocation.command, status, causes), assessment.facts)
     version = versions.parse(installer.stamps.version or "")
-    if invocation.command == "create cluster" and status == 0 and version and not _was_mended(assessment):
+    if invocation.command == _CREATE and status == 0 and version and not _was_mended(assessment):
         with guarded(f"remember that {version} works here"):
             from shim.releases import known_good
 
             known_good.completed(installer.path, version, assessment.running.host.platform, settings)
 
 
-def keep_watch(invocation: Invocation, assessment: Assessment) -> bool:
-    """Called each second beside the installer, until it answers False.
+def _begin_creating(assessment: Assessment, backup: Path | None) -> None:
+    facts = assessment.facts
+    directory, settings = facts.directory, facts.settings
+    made = facts.made
+    if made and _continues(made, facts):
+        made = _revisit(made, assessment)
+        if metadata.kept(made.id, settings):
+            return  # Only the metadata.json that this run writes will tell whether it is the same cluster.
+        entry = _with_config(made, facts)
+        if facts.cluster.config:
+            entry = _with_installer(entry, assessment)
+    else:
+        _drop_if_spent(facts)
+        entry = _new_record(assessment)
+    if backup and facts.cluster.config:
+        entry = entry._replace(backup=str(backup))
+    if facts.command.name == _CREATE:
+        entry = entry._replace(stage=Stage.INSTALLING)
+    record.save(entry, directory, settings)
 
-    A cancelled CI job is killed with no warning, so metadata.json is copied as soon as it is there.
-    """
-    if not invocation.traits.boots or invocation.traits.method:
+
+def _continues(made: Record, facts: Facts) -> bool:
+    """Whether a `create` carries on with the recorded cluster, as far as can be told beforehand."""
+    if not ownership.belongs(facts.directory, facts.cluster.state.infra_id, made, facts.settings):
         return False
-    if not os.path.exists(invocation.directory / record.METADATA):
-        return True
-    with guarded("keep a copy of metadata.json"):
-        record.keep_metadata(invocation.directory, assessment.facts.settings)
-    return False
+    # `rm -r DIR/*` leaves the id and the state, which are hidden. With a new config, it is a new cluster.
+    emptied = not os.path.exists(facts.directory / record.METADATA) and metadata.kept(made.id, facts.settings)
+    return not (emptied and facts.cluster.config)
+
+
+def _revisit(made: Record, assessment: Assessment) -> Record:
+    """Follow the directory if it has moved, and the installer if that has. A copy changes nothing."""
+    facts = assessment.facts
+    directory, settings = facts.directory, facts.settings
+    if ownership.is_substitute(directory, made, settings):
+        return made
+    if not ownership.belongs(directory, facts.cluster.state.infra_id, made, settings):
+        if facts.command.name == ownership.DESTROY and _names_recorded_cluster(made, facts):
+            console.note(f"{directory} names the same cluster as {made.directory}, so this destroys that one")
+        return made
+    created = inventory.creation_time(made.id, made, settings)
+    entry = made._replace(directory=os.path.realpath(directory), created=inventory.spelt(created))
+    if not any(finding.id == "other-installer" for finding in assessment.findings):
+        entry = _with_installer(entry, assessment)
+    _update(entry, facts)
+    record.mark(directory, entry.id)
+    found = metadata.of_directory(directory)
+    is_linked = os.path.islink(directory / record.METADATA)  # To another directory's, perhaps.
+    if found and not is_linked and ownership.describes(found, entry, settings):
+        metadata.keep(found, entry.id, settings)
+    return entry
+
+
+def _keep_new_metadata(assessment: Assessment) -> bool:
+    """Whether this run has written a whole metadata.json. One from an earlier run is not this cluster's."""
+    facts = assessment.facts
+    directory, settings = facts.directory, facts.settings
+    if state.metadata_version(directory) == facts.cluster.state.metadata_version:
+        return False
+    found = metadata.of_directory(directory)
+    if found is None:
+        return False
+    made = _own_record(facts)
+    if made is None or ownership.names_another(found, made.id, settings):
+        made = _new_record(assessment)
+    made = inventory.with_metadata(made, found)._replace(inherited=None)
+    if facts.command.name == _CREATE:
+        made = made._replace(stage=Stage.INSTALLING)
+    _update(made, facts)
+    metadata.keep(found, made.id, settings)
+    record.mark(directory, made.id)
+    return True
+
+
+def _end_of_creating(assessment: Assessment, status: int, causes: tuple[Finding, ...]) -> None:
+    facts = assessment.facts
+    directory, settings = facts.directory, facts.settings
+    wrote_metadata = _keep_new_metadata(assessment)
+    made = _own_record(facts)
+    if made is None:
+        return
+    if not wrote_metadata:
+        if metadata.kept(made.id, settings):
+            return  # The run never reached the cluster that is recorded.
+        if not os.path.exists(directory / record.STATE):
+            record.remove(made.id, directory, settings)
+            return
+    if not made.base_domain or (
+        status == 0 and not made.infra_id
+    ):  # The config may have come from the survey.
+        made = inventory.with_state(made, state.read(directory))
+    _update(_with_outcome(made, facts.command.name, status, causes), facts)
+
+
+def _end_of_destroying(facts: Facts) -> None:
+    """Without its state the installer leaves metadata.json behind, so only the state shows that it ran."""
+    directory, settings = facts.directory, facts.settings
+    made = record.read(facts.made.id, settings) if facts.made else None
+    if made is None or os.path.exists(directory / record.STATE):
+        return
+    if _own_record(facts) == made:
+        record.remove(made.id, directory, settings)
+    elif _names_recorded_cluster(made, facts):
+        # It was destroyed from a copy. The original still has its files, and may yet want its installer.
+        record.write(made._replace(stage=Stage.DESTROYED), settings)
+
+
+def _own_record(facts: Facts) -> Record | None:
+    """The record as it is now, if this run may change it."""
+    directory, settings = facts.directory, facts.settings
+    id = record.id_in(directory)
+    made = record.read(id, settings) if id else None
+    if made is None:
+        return None
+    if not facts.command.creates and (facts.made is None or facts.made.id != id):
+        return None
+    if ownership.is_home(directory, made) or ownership.is_substitute(directory, made, settings):
+        return made
+    return None
+
+
+def _names_recorded_cluster(made: Record, facts: Facts) -> bool:
+    kept = metadata.kept(made.id, facts.settings)
+    return kept is not None and kept.infra_id == facts.cluster.state.infra_id_in_metadata
+
+
+def _update(made: Record, facts: Facts) -> None:
+    if made != record.read(made.id, facts.settings):
+        record.write(made, facts.settings)
+
+
+def _drop_if_spent(facts: Facts) -> None:
+    """Once the directory is used again, it can no longer show that its last cluster is gone."""
+    made = _own_record(facts)
+    if made and inventory.look_up(made.id, facts.settings, claimed=True) is None:
+        record.remove(made.id, facts.directory, facts.settings)
+
+
+def _new_record(assessment: Assessment) -> Record:
+    facts = assessment.facts
+    blank = Record(
+        id=_free_id(facts),
+        directory=os.path.realpath(facts.directory),
+        installer="",
+        identity="",
+        version=None,
+        image=None,
+        stored=False,
+        created=inventory.spelt(datetime.now(UTC)),
+        inherited=facts.cluster.state.infra_id_in_metadata,
+        stage=Stage.PREPARED,
+    )
+    return _with_config(_with_installer(blank, assessment), facts)
+
+
+def _free_id(facts: Facts) -> str:
+    """A directory that is shared with another machine keeps the id that it has there."""
+    id = record.id_in(facts.directory)
+    if id and os.path.exists(facts.directory / record.STATE) and id not in record.ids(facts.settings):
+        return id
+    return record.new_id()
+
+
+def _with_installer(entry: Record, assessment: Assessment) -> Record:
+    facts = assessment.facts
+    installer, earlier = facts.installer, facts.made or entry
+    assert installer
+    sources = {str(repair.source) for repair in assessment.repairs if repair.source}
+    substituted = any(repair.action == "substitute" for repair in assessment.repairs)
+    return entry._replace(
+        # Not the link: that is what a package manager moves to the next release.
+        installer=os.path.realpath(installer.path) if installer.programs else str(installer.path),
+        identity=record.identity(installer.path) or "",
+        version=installer.stamps.version,
+        image=installer.stamps.image,
+        stored=installer.path.is_relative_to(facts.settings.directories.data / "releases"),
+        asked=facts.settings.installer or earlier.asked,
+        borrowed=tuple(sorted(sources.union(earlier.borrowed))),
+        substituted=substituted or earlier.substituted,
+    )
+
+
+def _with_config(entry: Record, facts: Facts) -> Record:
+    config = facts.config(INSTALL_CONFIG, or_remembered=True)
+    if config is None:
+        return entry
+    platform = facts.cluster.cloud
+    key = "azure" if platform == "azurestack" else platform
+    return entry._replace(
+        name=config.root.text_at("metadata.name") or None,
+        base_domain=config.root.text_at("baseDomain") or None,
+        platform=platform,
+        region=config.root.text_at(f"platform.{key}.region") or None,
+    )
+
+
+def _with_outcome(made: Record, command: str, status: int, causes: tuple[Finding, ...]) -> Record:
+    interrupted = status < 0 or status in _INTERRUPTED
+    if status and not interrupted:
+        cause = "\n".join(finding.message for finding in causes)
+        made = made._replace(failure=f"{command} ended with status {status}", cause=cause or None)
+    if command == _CREATE and interrupted:
+        return made._replace(stage=Stage.INTERRUPTED)
+    if command == _CREATE:
+        return made._replace(stage=Stage.FAILED if status else Stage.INSTALLED)
+    if command.endswith("wait-for install-complete") and status == 0:
+        return made._replace(stage=Stage.INSTALLED)
+    # A wait beside a live `create cluster`, or on a finished cluster, has no news of the install.
+    if "wait-for " in command and not interrupted and made.stage not in (Stage.INSTALLING, Stage.INSTALLED):
+        return made._replace(stage=Stage.FAILED if status else Stage.BOOTSTRAPPED)
+    return made
 
 
 def _was_mended(assessment: Assessment) -> bool:

@@ -34,7 +34,7 @@ def select(
     quietly: bool = False,
 ) -> Choice:
     """Without `fetch`, a release that is not on disk raises `NotFetched`. `quietly`: for a second look."""
-    made = record.find(invocation.directory, settings)
+    made = _record_of(invocation, settings)
     choice = _Search(invocation, settings, fetch, host, quietly).first_match(made)
     log.debug(f"chose {choice.path}")
     return choice._replace(name=INSTALLER_NAME if invocation.as_installer else choice.name, record=made)
@@ -46,6 +46,20 @@ def on_disk(invocation: Invocation, settings: Settings, host: "Platform | None" 
         return select(invocation, settings, fetch=False, host=host)
     except (NotFound, CannotRun) as error:
         return error
+
+
+def of_record(made: Record, invocation: Invocation, settings: Settings, *, fetch: bool) -> Choice | None:
+    """The installer that made a recorded cluster, and no other."""
+    choice = _Search(invocation, settings, fetch, None, quietly=True).recorded(made)
+    return choice._replace(record=made) if choice else None
+
+
+def _record_of(invocation: Invocation, settings: Settings) -> Record | None:
+    if not record.is_begun(invocation.directory):
+        return None  # An emptied directory starts afresh.
+    from shim.assets import ownership
+
+    return ownership.find(invocation.directory, invocation.traits, settings)
 
 
 class _Search:
@@ -61,9 +75,11 @@ class _Search:
         repeated = made is not None and made.stored and made.asked == settings.installer
         if settings.installer and not repeated and (choice := self._named(settings.installer)):
             return choice
-        if made and (choice := self._recorded(made)):
+        if made and (choice := self._recorded_or_warn(made)):
             return choice
         if settings.installer and repeated and (choice := self._named(settings.installer)):
+            return choice
+        if made is None and (choice := self._logged()):
             return choice
         if (pin := pins.find(self._invocation.directory)) and (choice := self._named(pins.read(pin))):
             return choice
@@ -74,8 +90,17 @@ class _Search:
         raise NotFound(
             f"there is no {INSTALLER_NAME} on PATH, and no other installer was chosen.\n"
             "Name a release (oi-shim +stable ...) or a file (--shim-installer PATH),\n"
-            "or set a default with `oi-shim releases use VERSION`."
+            "or set a default with `oi-shim releases use VERSION`." + self._way_to_destroy()
         )
+
+    def _way_to_destroy(self) -> str:
+        directory = self._invocation.directory
+        if self._invocation.command != "destroy cluster" or record.is_begun(directory):
+            return ""
+        from shim.assets import inventory
+
+        lost = inventory.lost_from(directory, self._settings)
+        return "".join(f"\n{inventory.offer(cluster)}" for cluster in lost)
 
     def _named(self, which: str) -> Choice | None:
         if not is_path(which):
@@ -114,33 +139,72 @@ class _Search:
 
         return needed_build.needed(cluster.read(self._invocation.directory), build, self._invocation.command)
 
-    def _recorded(self, made: Record) -> Choice | None:
-        path, directory = Path(made.installer), self._invocation.directory
+    def _recorded_or_warn(self, made: Record) -> Choice | None:
+        if wrappers.leads_back(Path(made.installer)):
+            return None
+        choice = self.recorded(made)
+        if choice:
+            self._announce(choice, made.version or made.installer)
+        elif not self._quietly:
+            console.warn(
+                f"{made.version or 'the installer'} at {made.installer}, which made "
+                f"{self._invocation.directory}, is gone or replaced,\n"
+                "and cannot be had again now. Taking the next installer in order."
+            )
+        return choice
+
+    def recorded(self, made: Record) -> Choice | None:
+        path = Path(made.installer)
         if wrappers.leads_back(path):
             return None
         intact = self._intact(made)
-        choice = Choice(path, INSTALLER_NAME, made.stored) if intact else None
         pulled = made.stored and "/" in (made.asked or "")
         again = made.asked if pulled else made.version  # A registry's build may be on no mirror.
         if again and made.stored and self._outgrown(path):
-            choice = self._release(again)
-        elif again and not intact:
-            try:
-                choice = self._release(again, made.image)
-            except ShimError as error:
-                if isinstance(error, NotFetched) and not self._settings.offline:
-                    raise
-                log.debug(str(error))
-        if choice is None:
-            console.warn(
-                f"{made.version or 'the installer'} at {path}, which made {directory}, is gone or replaced,\n"
-                "and cannot be had again now. Taking the next installer in order."
-            )
+            return self._release(again)
+        if intact:
+            return Choice(path, INSTALLER_NAME, made.stored)
+        return self._release_if_possible(again, made.image) if again else None
+
+    def _logged(self) -> Choice | None:
+        """The release that made a directory of which there is no record, as on another machine."""
+        invocation, settings = self._invocation, self._settings
+        concerns_directory = invocation.traits.uses_assets or invocation.directory_at is not None
+        if not concerns_directory or not record.is_begun(invocation.directory):
             return None
+        from shim.run import provenance
+
+        origin = provenance.of(invocation.directory, invocation.traits, settings)
+        if origin is None:
+            return None
+        default = settings.default_installer
+        own = self._named(default) if default and is_path(default) else None
+        usual = own.path if own else _on_path(INSTALLER_NAME)
+        version = _version_of(usual, settings) if usual else None
+        if usual and version == origin.version:
+            return own or Choice(usual, INSTALLER_NAME)
+        if usual and version is None:
+            return None  # A wrapper script, which may well lead to the right one.
+        choice = self._release_if_possible(origin.version, origin.stored_image)
+        if choice:
+            self._announce(choice, origin.version)
+        elif not usual and not self._quietly:
+            console.note(f"{invocation.directory} was made by {origin.version}, which cannot be had now")
+        return choice
+
+    def _release_if_possible(self, which: str, image: str | None) -> Choice | None:
+        try:
+            return self._release(which, image)
+        except ShimError as error:
+            if isinstance(error, NotFetched) and not self._settings.offline:
+                raise
+            log.debug(str(error))
+            return None
+
+    def _announce(self, choice: Choice, name: str) -> None:
         usual = None if self._settings.installer else _on_path(INSTALLER_NAME)
         if usual and not usual.samefile(choice.path) and not self._quietly:
-            console.note(f"using {made.version or path}, which made {directory}, instead of {usual}")
-        return choice
+            console.note(f"using {name}, which made {self._invocation.directory}, instead of {usual}")
 
     def _intact(self, made: Record) -> bool:
         identity = record.identity(Path(made.installer))
@@ -169,6 +233,13 @@ class _Search:
 
 def _on_path(name: str) -> Path | None:
     return next((path for path in map(Path, programs.on_path(name)) if not wrappers.leads_back(path)), None)
+
+
+def _version_of(path: Path, settings: Settings) -> str | None:
+    try:
+        return _stamps(path, settings).version
+    except ShimError:
+        return None
 
 
 def _stamps(path: Path, settings: Settings) -> "Stamps":

@@ -43,8 +43,11 @@ class _Place:
 
     @property
     def switches(self) -> dict[str, Switch]:
-        top = own_syntax.SWITCHES if self.at_start and self.offers_own else ()
-        return {each.name: each for each in (*self.verb.switches, *self.inherited, *top, *own_syntax.OPTIONS)}
+        switches = [*self.verb.switches, *self.inherited]
+        if self.at_start and self.offers_own:
+            switches += own_syntax.SWITCHES
+        switches += own_syntax.OPTIONS
+        return {each.name: each for each in switches}
 
 
 def answer(line: str, settings: Settings) -> Completions:
@@ -60,8 +63,9 @@ def answer(line: str, settings: Settings) -> Completions:
         return _starting(current, {word: each.summary for word, each in place.switches.items()})
     if current.startswith("+") and (place.at_start or place.own):
         return _starting(current, _plain(f"+{version}" for version in _stored(settings)))
-    if operand := place.verb.operands[place.operands : place.operands + 1]:
-        return _values(operand[0].strip("[]"), (), current, settings)
+    if place.operands < len(place.verb.operands):
+        placeholder = place.verb.operands[place.operands].strip("[]")
+        return _values(placeholder, (), current, settings)
     verbs = place.verb.verbs
     if place.at_start and place.offers_own:
         verbs += tuple(own_syntax.verb(word) for word in OWN_COMMANDS if word.startswith(current))
@@ -92,8 +96,10 @@ def _follow(words: list[str]) -> _Place:
             place.offers_own = False
         elif word.startswith("-"):
             switch = place.switches.get(word)
-            place.awaiting = switch if switch and switch.value else None
-            place.at_start &= word.startswith("--shim-")
+            if switch and switch.value:
+                place.awaiting = switch
+            if not word.startswith("--shim-"):
+                place.at_start = False
         elif not word.startswith("+"):
             place = _after(word, place)
     return place
@@ -104,8 +110,9 @@ def _after(word: str, place: _Place) -> _Place:
         return _Place(own_syntax.verb(word), inherited=(), at_start=False, own=True)
     if word == "help" and place.at_start:
         return replace(place, at_start=False)
-    if verb := next((each for each in place.verb.verbs if each.name == word), None):
-        return replace(place, verb=verb, at_start=False)
+    for verb in place.verb.verbs:
+        if verb.name == word:
+            return replace(place, verb=verb, at_start=False)
     return replace(place, verb=place.verb._replace(verbs=()), at_start=False, operands=place.operands + 1)
 
 
@@ -116,17 +123,49 @@ def _values(placeholder: str | None, choices: Iterable[str], typed: str, setting
         case "FILE" | "PATH":
             return Completions("files")
         case "WHICH":
-            releases = _starting(typed, _plain(_stored(settings)) | dict.fromkeys(_CHANNELS, "A channel"))
-            return releases if releases.words else Completions("files")
+            return _releases_or_files(typed, settings)
+        case "CLUSTER":
+            return _starting(typed, _clusters(settings))
+        case "COMMAND":
+            return _starting(typed, _commands_to_check())
         case "SHELL":
             choices = scripts.SHELLS
         case "OS/ARCH":
             choices = [f"{name}/{arch}" for name, arches in platforms.SUPPORTED.items() for arch in arches]
-        case "CLOUD":
+        case "CLOUD" | "PLATFORM":
             from shim.installer.needs import CLOUDS
 
             choices = CLOUDS
     return _starting(typed, _plain(choices))
+
+
+def _releases_or_files(typed: str, settings: Settings) -> Completions:
+    channels = dict.fromkeys(_CHANNELS, "A channel")
+    releases = _starting(typed, _plain(_stored(settings)) | channels)
+    if releases.words:
+        return releases
+    return Completions("files")
+
+
+def _clusters(settings: Settings) -> dict[str, str]:
+    """Names and infra IDs. One that a shell would have to quote is left out."""
+    from shim.assets import inventory, record
+
+    words = {}
+    for id in record.ids(settings):
+        cluster = inventory.look_up(id, settings)
+        if cluster is None:
+            continue
+        for word in (cluster.name, cluster.handle if cluster.infra_id or not cluster.name else None):
+            if word and re.fullmatch(r"\w[\w.-]*", word, re.ASCII):
+                words[word] = cluster.state
+    return words
+
+
+def _commands_to_check() -> dict[str, str]:
+    """For `doctor --command`."""
+    commands = installer.COMMANDS.values()
+    return {each.name: each.summary for each in commands if each.uses_assets and not each.hidden}
 
 
 def _stored(settings: Settings) -> list[str]:

@@ -3,12 +3,14 @@
 import os
 from pathlib import Path
 
+from shim.assets import inventory
+from shim.assets.inventory import RecordedCluster
 from shim.base import console
 from shim.base.errors import NotFound, UsageError
 from shim.base.settings import Settings
 from shim.commands.base import Command
 from shim.commands.releases import keeping
-from shim.commands.rendering import print_lines
+from shim.commands.rendering import counted, print_lines
 from shim.releases import disk, removal, specs, staging, store
 from shim.releases.specs import Pointer
 
@@ -27,14 +29,12 @@ class Remove(Command):
             chosen = [each for each in stored if specs.matches(each, spec)]
         if not chosen:
             raise NotFound(f"{which} is not stored. See `oi-shim releases list`.")
-        recorded = set() if self.settings.force else keeping.recorded(self.settings)
+        holders = {} if self.settings.force else inventory.installers_in_use(self.settings)
         status = 0
         for release in chosen:
             label = f"{release.version} for {release.build}"
-            if os.path.realpath(release.path) in recorded:
-                console.error(
-                    f"{label} made a cluster that is still recorded. Destroy that, or add --shim-force."
-                )
+            if clusters := holders.get(os.path.realpath(release.path)):
+                console.error(_still_needed(label, clusters))
                 status = 1
             elif not _remove(release.path.parent, label, self.settings):
                 console.error(f"a running command is using {label}. Try again when it has finished.")
@@ -56,6 +56,17 @@ class Prune(Command):
         if freed := staging.abandon(self.settings):
             print_lines(f"{_removed(self.settings)} {disk.size_text(freed)} of unfinished downloads")
         return 0
+
+
+def _still_needed(label: str, clusters: list[RecordedCluster]) -> str:
+    lines = [f"{label} is still needed by {counted(len(clusters), 'recorded cluster')}:"]
+    for cluster in clusters:
+        verb = "destroy" if cluster.can_be_destroyed else "forget"
+        lines.append(
+            f"{cluster}, {cluster.state}. To {verb} it, run: oi-shim clusters {verb} {cluster.handle}"
+        )
+    lines.append("To remove the release anyway, add --shim-force.")
+    return "\n".join(lines)
 
 
 def _remove(directory: Path, label: str, settings: Settings) -> bool:

@@ -1,0 +1,212 @@
+"""Every recorded cluster, as the records and the asset directories now show it. No platform is asked."""
+
+import os
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from shim.assets import history, lock, metadata, ownership, record, state
+from shim.assets.history import Stage
+from shim.assets.metadata import Metadata
+from shim.assets.record import Record
+from shim.base import console
+from shim.base.settings import Settings
+from shim.base.terminal import printable
+
+UNKNOWN = "unknown"
+SHORT_ID = 8
+
+
+@dataclass(frozen=True)
+class RecordedCluster:
+    id: str
+    made: Record | None  # None if the record is damaged, and only the copy of metadata.json is left.
+    metadata: Metadata | None
+    name: str | None
+    infra_id: str | None
+    platform: str | None
+    region: str | None
+    created: datetime
+    state: str = UNKNOWN
+    base_domain: str | None = None
+    home: Path | None = None  # Its directory, unless that is gone or now holds another cluster.
+    holder: str | None = None  # The command that is at work there.
+
+    @property
+    def version(self) -> str | None:
+        return self.made.version if self.made else None
+
+    @property
+    def handle(self) -> str:
+        """The word that names it in an advised command."""
+        if self.infra_id and re.fullmatch(r"[a-z0-9][a-z0-9.-]{0,62}", self.infra_id):
+            return self.infra_id
+        return self.id[:SHORT_ID]
+
+    @property
+    def can_be_destroyed(self) -> bool:
+        return self.metadata is not None and self.metadata.platform is not None
+
+    def __str__(self) -> str:
+        return f"{printable(self.name)} ({self.handle})" if self.name else self.handle
+
+
+def every_cluster(settings: Settings) -> list[RecordedCluster]:
+    """Oldest first. A damaged record is reported."""
+    clusters = []
+    for id in record.ids(settings):
+        cluster = look_up(id, settings)
+        if cluster and cluster.made is None:
+            console.warn(
+                f"the record {record.path_of(id, settings)} is damaged, or is from a later oi-shim,\n"
+                f"so the release and directory of {cluster} are unknown.\n"
+                f"To drop it, run: oi-shim clusters forget {id[:SHORT_ID]}"
+            )
+        if cluster:
+            clusters.append(cluster)
+    return sorted(clusters, key=lambda cluster: cluster.created)
+
+
+def installers_in_use(settings: Settings) -> dict[str, list[RecordedCluster]]:
+    """By real path. A directory that is gone may have been moved, so its cluster still counts."""
+    holders: dict[str, list[RecordedCluster]] = {}
+    for cluster in every_cluster(settings):
+        if cluster.made:
+            for path in {os.path.realpath(each) for each in (cluster.made.installer, *cluster.made.borrowed)}:
+                holders.setdefault(path, []).append(cluster)
+    return holders
+
+
+def lost_from(directory: Path, settings: Settings) -> list[RecordedCluster]:
+    """The clusters that were made at this path, and of which only the copy of metadata.json is left."""
+    try:
+        records = [record.read(id, settings) for id in record.ids(settings)]
+    except OSError:
+        return []
+    ids = [made.id for made in records if made and ownership.is_home(directory, made)]
+    here = [look_up(id, settings, claimed=True) for id in ids]
+    lost = [cluster for cluster in here if cluster and cluster.metadata]
+    return sorted(lost, key=lambda cluster: cluster.created, reverse=True)
+
+
+def offer(cluster: RecordedCluster) -> str:
+    """A path may have served several clusters, so the user must be able to tell which this is."""
+    day = cluster.created.astimezone().strftime("%Y-%m-%d")
+    return (
+        f"The shim kept a copy for {cluster.handle}, a cluster made there on {day}.\n"
+        f"To destroy that cluster, run: oi-shim clusters destroy {cluster.handle}"
+    )
+
+
+def look_up(id: str, settings: Settings, *, claimed: bool = False) -> RecordedCluster | None:
+    """None if there is no such record, or nothing is left of its cluster.
+
+    `claimed`: this process may have its directory locked, and a look at the lock would release it.
+    """
+    made, kept = record.read(id, settings), metadata.kept(id, settings)
+    created = creation_time(id, made, settings)
+    if created is None:
+        return None
+    if made is None:
+        if kept is None:
+            return RecordedCluster(id, None, None, None, None, None, None, created)
+        return RecordedCluster(id, None, kept, kept.name, kept.infra_id, kept.platform, kept.region, created)
+
+    home = Path(made.directory) if ownership.is_still_home(made, settings) else None
+    holder = lock.holder(home) if home and not claimed else None
+    if not holder and _is_spent(made, home, kept):
+        return None
+    found = metadata.of_directory(home) if home else None
+    if found is None or not ownership.describes(found, made, settings):
+        found = kept
+    if home and not made.name and not found:
+        made = with_state(made, state.read(home))
+    if found:
+        made = with_metadata(made, found)
+    return RecordedCluster(
+        id=id,
+        made=made,
+        metadata=found,
+        name=made.name,
+        infra_id=made.infra_id,
+        platform=made.platform,
+        region=made.region,
+        created=created,
+        state=_state(made, home, holder, found),
+        base_domain=made.base_domain,
+        home=home,
+        holder=holder,
+    )
+
+
+def with_metadata(made: Record, found: Metadata) -> Record:
+    """metadata.json says what would be destroyed, so it outranks whatever else was known."""
+    return made._replace(
+        name=found.name or made.name,
+        infra_id=found.infra_id or made.infra_id,
+        platform=found.platform or made.platform,
+        region=found.region or made.region,
+    )
+
+
+def with_state(made: Record, left: state.State) -> Record:
+    return made._replace(
+        name=left.name or made.name,
+        infra_id=left.infra_id or made.infra_id,
+        platform=left.cloud or made.platform,
+        region=left.region or made.region,
+        base_domain=left.base_domain or made.base_domain,
+    )
+
+
+def creation_time(id: str, made: Record | None, settings: Settings) -> datetime | None:
+    """Where the record does not say, its files' times do."""
+    if made and made.created:
+        try:
+            return datetime.fromisoformat(made.created).astimezone(UTC)
+        except (ValueError, OverflowError):
+            pass
+    files = (record.path_of(id, settings), record.copy_of_metadata(id, settings))
+    times = [int(os.path.getmtime(file)) for file in files if os.path.exists(file)]
+    return datetime.fromtimestamp(min(times), UTC) if times else None
+
+
+def spelt(moment: datetime | None) -> str | None:
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
+
+
+def _is_spent(made: Record, home: Path | None, kept: Metadata | None) -> bool:
+    """Whether the cluster was never made, or has been destroyed behind the record's back."""
+    if home and record.is_begun(home):
+        return False
+    if made.stage == Stage.DESTROYED:
+        return True
+    if home is None:
+        return False
+    return kept is None or history.last_stage(home) is Stage.DESTROYED
+
+
+def _state(made: Record, home: Path | None, holder: str | None, found: Metadata | None) -> str:
+    stage = made.stage
+    if stage is None:
+        stage = _stage_by_directory(home, found)
+    elif stage == Stage.INSTALLING and home and not holder and history.last_stage(home) is Stage.INSTALLED:
+        stage = Stage.INSTALLED  # The installer outlived the shim.
+    if stage == Stage.INSTALLING and not holder:
+        return Stage.INTERRUPTED
+    if stage == Stage.BOOTSTRAPPED:
+        return Stage.INSTALLING
+    return stage if stage and stage in tuple(Stage) else UNKNOWN
+
+
+def _stage_by_directory(home: Path | None, found: Metadata | None) -> Stage | None:
+    """For a record that does not say."""
+    if home is None:
+        return None
+    stage = history.last_stage(home)
+    if stage and stage is not Stage.DESTROYED:
+        return stage
+    if found is None or os.path.exists(home / "bootstrap.ign"):
+        return Stage.PREPARED
+    return None

@@ -1,0 +1,14 @@
+"""`oi-shim clusters`."""
+
+from shim.commands.base import Command
+from shim.commands.clusters import destroying, forgetting, listing
+
+
+class App(Command):
+    """List, show, destroy and forget the clusters made here."""
+
+
+App.subcommand("list", listing.List)
+App.subcommand("show", listing.Show)
+App.subcommand("destroy", destroying.Destroy)
+App.subcommand("forget", forgetting.Forget)

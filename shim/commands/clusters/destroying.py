@@ -1,0 +1,170 @@
+"""`oi-shim clusters destroy`: find a directory that names this cluster alone, and run `destroy cluster`."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from plumbum import cli
+
+from shim.assets import inventory, metadata, ownership, record, state
+from shim.assets.inventory import RecordedCluster
+from shim.base import atomic, console
+from shim.base.errors import NotFetched, ShimError, UsageError
+from shim.base.settings import Settings
+from shim.commands.base import Command
+from shim.commands.clusters import describing, naming
+from shim.invocation import Invocation, for_installer
+from shim.run import selection
+from shim.run.post_run import guarded
+from shim.run.selection import Choice
+
+
+class Destroy(Command):
+    """Destroy a cluster, by name or infra ID, with the release that made it, even if its directory is gone"""
+
+    yes = cli.Flag("--yes", help="Do not ask")
+    log_level = cli.SwitchAttr(
+        "--log-level",
+        cli.Set("debug", "info", "warn", "error"),
+        argname="LEVEL",
+        help="How much the installer prints",
+    )
+
+    def main(self, cluster: str) -> int:  # type: ignore[override]
+        settings = _without_default_installer(self.settings)
+        chosen = naming.one(cluster, "destroy", settings)
+        naming.refuse_if_busy(chosen, settings)
+        _require_metadata(chosen)
+        _show(chosen, settings)
+        if settings.dry_run:
+            return self._describe(chosen, settings)
+        if not self.yes:
+            _ask(chosen)
+            chosen = _look_again(chosen, settings)
+        return self._destroy(chosen, settings)
+
+    def _describe(self, cluster: RecordedCluster, settings: Settings) -> int:
+        from shim.run import delegation
+
+        with tempfile.TemporaryDirectory(prefix="oi-shim-") as scratch:
+            directory = _ready_home(cluster) or _furnish(Path(scratch), cluster)
+            invocation = self._invocation(directory)
+            try:
+                choice = _installer(cluster, invocation, settings)
+            except NotFetched as error:
+                return delegation.describe(invocation, settings, error)
+            return delegation.describe(invocation, settings, choice)
+
+    def _destroy(self, cluster: RecordedCluster, settings: Settings) -> int:
+        from shim.run import delegation
+
+        substitute = ownership.substitute_directory(cluster.id, settings)
+        directory = _ready_home(cluster) or _furnish(_emptied_home(cluster) or substitute, cluster)
+        invocation = self._invocation(directory)
+        status = delegation.run(invocation, settings, _installer(cluster, invocation, settings))
+        if status:
+            console.note(
+                f"{cluster} is still recorded. To try again, run: oi-shim clusters destroy {cluster.handle}"
+            )
+            return status
+        with guarded("remove the record of this cluster"):
+            if directory == substitute:
+                record.remove(cluster.id, cluster.home, settings)
+            shutil.rmtree(substitute, ignore_errors=True)
+        return 0
+
+    def _invocation(self, directory: Path) -> Invocation:
+        level = (f"--log-level={self.log_level}",) if self.log_level else ()
+        return for_installer(("destroy", "cluster", "--dir", str(directory), *level))
+
+
+def _without_default_installer(settings: Settings) -> Settings:
+    """OI_SHIM_INSTALLER is set for a whole shell, and says nothing of this cluster. +VERSION does."""
+    if settings.installer == os.path.expanduser(os.environ.get("OI_SHIM_INSTALLER", "")):
+        return settings._replace(installer=None)
+    return settings
+
+
+def _require_metadata(cluster: RecordedCluster) -> None:
+    if cluster.can_be_destroyed:
+        return
+    if cluster.metadata:
+        reason = "its machines were provided by you, so the installer has nothing to remove"
+    elif cluster.home:
+        reason = (
+            "it has no metadata.json. It is agent-based, or the installer stopped before it built anything"
+        )
+    else:
+        reason = "its directory is gone, and the shim has no copy of a metadata.json from it"
+    raise ShimError(
+        f"{cluster} cannot be destroyed: {reason}.\n"
+        f"Remove any machines yourself, and then run: oi-shim clusters forget {cluster.handle}"
+    )
+
+
+def _show(cluster: RecordedCluster, settings: Settings) -> None:
+    verb = "would destroy" if settings.dry_run else "about to destroy"
+    console.note(
+        f"{verb} this cluster, with the {cluster.platform} credentials that the installer finds here:\n"
+        + describing.aligned(describing.identity_lines(cluster))
+    )
+
+
+def _ask(cluster: RecordedCluster) -> None:
+    if not console.can_ask():
+        raise UsageError(
+            "there is no terminal to ask on, and nothing was destroyed.\n"
+            f"To go ahead, run: oi-shim clusters destroy {cluster.handle} --yes"
+        )
+    if not console.confirm(f"Destroy {cluster}? This cannot be undone."):
+        raise ShimError("nothing was destroyed")
+
+
+def _look_again(shown: RecordedCluster, settings: Settings) -> RecordedCluster:
+    """The question may have waited for hours, while the directory was used for something else."""
+    cluster = inventory.look_up(shown.id, settings)
+    if cluster is None or cluster.metadata is None or cluster.infra_id != shown.infra_id:
+        raise ShimError(f"the record of {shown} has changed meanwhile, and nothing was destroyed")
+    naming.refuse_if_busy(cluster, settings)
+    return cluster
+
+
+def _ready_home(cluster: RecordedCluster) -> Path | None:
+    """Its own directory, if the metadata.json there is this cluster's."""
+    found = metadata.of_directory(cluster.home) if cluster.home else None
+    return cluster.home if found and found == cluster.metadata else None
+
+
+def _emptied_home(cluster: RecordedCluster) -> Path | None:
+    """Its own directory, if that has only lost metadata.json. A hook may guard it."""
+    home = cluster.home
+    if home is None or os.path.lexists(home / record.METADATA):
+        return None
+    return home if state.read(home).infra_id == cluster.infra_id else None
+
+
+def _furnish(directory: Path, cluster: RecordedCluster) -> Path:
+    assert cluster.metadata
+    directory.mkdir(0o700, parents=True, exist_ok=True)
+    atomic.write(directory / record.METADATA, cluster.metadata.content)
+    if cluster.made:
+        record.mark(directory, cluster.id)
+    return directory
+
+
+def _installer(cluster: RecordedCluster, invocation: Invocation, settings: Settings) -> Choice:
+    fetch = not settings.dry_run
+    if settings.installer:
+        return selection.select(invocation, settings, fetch=fetch, quietly=True)
+    made = cluster.made
+    choice = selection.of_record(made, invocation, settings, fetch=fetch) if made else None
+    if choice:
+        return choice
+    problem = f"the release that made {cluster} is not known"
+    if made:
+        problem = f"{made.version or 'the installer'}, which made {cluster}, is gone and cannot be fetched"
+    raise ShimError(
+        f"{problem}. Nothing was destroyed.\n"
+        f"Name an installer: oi-shim clusters destroy {cluster.handle} +VERSION (or --shim-installer PATH)"
+    )

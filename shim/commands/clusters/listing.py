@@ -1,0 +1,70 @@
+"""`oi-shim clusters list` and `show`."""
+
+from plumbum import cli
+
+from shim.assets import inventory
+from shim.assets.inventory import RecordedCluster
+from shim.base import console
+from shim.commands.base import Command
+from shim.commands.clusters import describing, naming
+from shim.commands.rendering import print_json, print_lines, print_table
+
+_HEADINGS = ("NAME", "INFRA ID", "PLATFORM", "REGION", "VERSION", "AGE", "STATE", "DIRECTORY")
+_NOT_ASKED = "this is what the shim recorded: it has not asked the cloud or the cluster what is running"
+
+
+class List(Command):
+    """Show every cluster that was made here, and has not been destroyed or forgotten"""
+
+    json = cli.Flag("--json", help="Print JSON")
+
+    def main(self) -> int:  # type: ignore[override]
+        clusters = inventory.every_cluster(self.settings)
+        if self.json:
+            print_json({"clusters": [describing.summary(cluster) for cluster in clusters]})
+        elif clusters:
+            print_table(_HEADINGS, map(_row, clusters))
+            console.note(_NOT_ASKED)
+        else:
+            console.note("no cluster is recorded. The shim has not asked the cloud what is running.")
+        return 0
+
+
+class Show(Command):
+    """Show one cluster, by name or infra ID, with its URLs, its files and its last failure"""
+
+    json = cli.Flag("--json", help="Print JSON")
+
+    def main(self, cluster: str) -> int:  # type: ignore[override]
+        found = naming.one(cluster, "show", self.settings)
+        details = describing.details(found, self.settings)
+        if self.json:
+            print_json(describing.summary(found) | details)
+            return 0
+        lines = describing.identity_lines(found) | {
+            "API": details["api_url"],
+            "Console": details["console_url"],
+            "Kubeconfig": details["kubeconfig"],
+            "Password file": details["password_file"],
+            "Config backup": details["backup"],
+            "Metadata copy": details["metadata_copy"],
+            "Installer": details["installer"],
+            "Last failure": details["last_failure"],
+            "Likely cause": (details["last_failure_cause"] or "").replace("\n", "; "),
+        }
+        print_lines(describing.aligned(lines))
+        console.note(_NOT_ASKED)
+        return 0
+
+
+def _row(cluster: RecordedCluster) -> list[str]:
+    return [
+        cluster.name or cluster.handle,
+        cluster.infra_id or "-",
+        cluster.platform or "-",
+        cluster.region or "-",
+        cluster.version or "-",
+        describing.age(cluster),
+        cluster.state,
+        describing.directory_of(cluster),
+    ]
