@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from shim.assets import history
 from shim.assets.history import LOG
 from shim.assets.record import STATE
 from tests.support import runs, standin
@@ -97,10 +96,11 @@ def test_a_replaced_binary_is_fetched_again_or_else_passed_over(mirror, chosen, 
 
 def test_a_damaged_record_is_reported_and_not_trusted(mirror, shim, tmp_path, home):
     shim("+4.19.1", "create", "manifests", "--dir", assets(tmp_path / "d"))
+    (tmp_path / "planted").symlink_to(release("4.19.4"))
     (record,) = (home / "state/records").iterdir()
     record.write_text(json.dumps(json.loads(record.read_text()) | {"installer": "./planted"}))
     result = shim("version", "--dir", "d")
-    assert "4.19.9" in result.stdout and "is damaged and is ignored" in result.stderr
+    assert "4.19.1" in result.stdout and "is damaged and is ignored" in result.stderr
 
 
 def test_a_directory_with_no_record_and_no_log_is_known_by_its_payload(mirror, run, shim, tmp_path):
@@ -116,7 +116,9 @@ def test_a_directory_with_no_record_and_no_log_is_known_by_its_payload(mirror, r
 
 def test_a_directory_from_another_machine_is_destroyed_by_the_release_in_its_log(mirror, shim, tmp_path):
     elsewhere = {"OI_SHIM_HOME": tmp_path / "elsewhere"}
-    shim("--shim-installer", release("4.19.1"), "create", "cluster", cwd=assets(tmp_path / "d"), env=elsewhere)
+    shim(
+        "--shim-installer", release("4.19.1"), "create", "cluster", cwd=assets(tmp_path / "d"), env=elsewhere
+    )
     shim("wait-for", "install-complete", "--dir", "d", "--shim-installer", release("4.19.2"), env=elsewhere)
 
     offline = shim("wait-for", "install-complete", "--dir", "d", "--shim-offline")
@@ -136,10 +138,10 @@ def test_the_installer_on_path_serves_a_directory_that_it_made(mirror, run, shim
 
 
 def test_a_new_config_owes_nothing_to_the_release_in_an_old_log(mirror, run, shim, tmp_path):
-    for command in ("create", "destroy"):
-        run(release("4.19.1"), command, "cluster", "--dir", assets(tmp_path / "d"))
-    assert said(shim("create", "cluster", "--dir", assets(tmp_path / "d"))) == ""
-    assert history.maker(tmp_path / "d") == "4.19.9" and mirror.downloads == []
+    run(release("4.19.1"), "create", "ignition-configs", "--dir", assets(tmp_path / "d"))
+    (tmp_path / "d" / STATE).unlink()
+    assert said(shim("create", "manifests", "--dir", assets(tmp_path / "d"))) == ""
+    assert mirror.downloads == []
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ LOG = ".openshift_install.log"
 _MOST_BYTES = 64 << 20
 _ENDING_BYTES = 64 << 10
 _BANNER = b' level=debug msg="OpenShift Installer '
-_STARTS_A_CLUSTER = (b"Generating Cluster ID", b'msg="Consuming Install Config', b"Consuming install-config")
+_STARTS_A_CLUSTER = (b"Generating Cluster ID", b'msg="Consuming Install Config')
 _DESTROYED = b'msg="Uninstallation complete'
 
 
@@ -56,7 +56,9 @@ def last_stage(directory: Path) -> Stage | None:
     """The last milestone near the end of the log."""
     stage = None
     for line in _last_lines(directory, _ENDING_BYTES):
-        if b" level=error " in line and stage is Stage.INSTALLING:
+        if any(phrase in line for phrase in _STARTS_A_CLUSTER):
+            stage = None
+        elif b" level=error " in line and stage is Stage.INSTALLING:
             stage = Stage.FAILED
         elif stage is not Stage.INSTALLED or _DESTROYED in line:  # A later command's failure undoes nothing.
             stage = next((each for phrase, each in _MILESTONES.items() if phrase in line), stage)

@@ -46,9 +46,14 @@ def names_another(found: Metadata, id: str, settings: Settings) -> bool:
 
 def describes(found: Metadata, made: Record, settings: Settings) -> bool:
     """Whether a metadata.json in the record's directory is that cluster's own."""
+    kept = metadata.kept(made.id, settings)
+    if kept and kept.infra_id:
+        return kept.is_same_cluster(found)
     if made.inherited and made.inherited == found.infra_id:
         return False
-    return not names_another(found, made.id, settings)
+    if made.infra_id:
+        return made.infra_id == found.infra_id
+    return made.name in (None, found.name)
 
 
 def is_home(directory: Path, made: Record) -> bool:

@@ -98,7 +98,9 @@ def read(id: str, settings: Settings) -> Record | None:
     from shim.base import json_files
 
     path = path_of(id, settings)
-    fields = json_files.read(path, _FORMAT) if os.path.isfile(path) else None
+    if not os.path.isfile(path):
+        return None
+    fields = json_files.read(path, _FORMAT) or {}
     match fields:
         case {
             "directory": str(directory),

@@ -10,6 +10,7 @@ from shim.installer import commands as installer
 from shim.invocation import OWN_COMMANDS
 from shim.shell import completion
 from tests.shell import helps
+from tests.support import records
 
 pytestmark = pytest.mark.portable
 
@@ -63,6 +64,8 @@ def test_every_command_of_the_installer_is_offered_unless_it_is_hidden():
         ("openshift-install --v", ""),
         ("oi-shim doctor --log-", ""),
         ("oi-shim doctor --platform g", "gcp"),
+        ("oi-shim clusters ", "list show destroy forget"),
+        ("oi-shim clusters destroy ", ""),
         ("oi-shim releases install --flavour=", "standard fips baremetal"),
         ("oi-shim --shim-allow-unsigned ", "nightly okd mirror"),
         ("oi-shim --shim-mirror ", ""),
@@ -100,6 +103,20 @@ def test_installed_versions_are_offered_where_they_choose_a_release(home):
 
     next(home.glob("data/releases/*/4.18.3_*/openshift-install")).unlink()
     assert offered("oi-shim +") == {"+4.19.0-rc.2"}
+
+
+def test_the_commands_that_the_doctor_can_check_are_offered():
+    assert offered("oi-shim doctor --command 'destroy ") == {"destroy bootstrap", "destroy cluster"}
+    assert "version" not in offered("oi-shim doctor --command ")
+
+
+def test_clusters_are_offered_by_name_and_infra_id(tmp_path):
+    odd = records.write(tmp_path / "gone", "$(a) b", infra_id="$(a) b-x7k2p").id[:8]
+    for name in ("prod", "test"):
+        records.write(tmp_path / "gone", name, infra_id=f"{name}-x7k2p")
+    assert offered("oi-shim clusters show ") == {"prod", "prod-x7k2p", "test", "test-x7k2p", odd}
+    assert offered("oi-shim clusters destroy --yes prod-") == {"prod-x7k2p"}
+    assert offered("oi-shim clusters forget prod ") == set()
 
 
 def test_tab_writes_nothing_and_takes_no_option_from_the_line(shim, home):

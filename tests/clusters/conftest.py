@@ -1,0 +1,80 @@
+import json
+import os
+import re
+
+import pytest
+
+from shim import commands
+from shim.base import settings
+from shim.invocation import parse
+from tests.support import runs, standin
+
+
+def config_in(directory, name, cloud="aws"):
+    config = runs.assets(directory, cloud) / "install-config.yaml"
+    config.write_text(config.read_text().replace("name: demo", f"name: {name}"))
+    return directory
+
+
+@pytest.fixture
+def configure(tmp_path):
+    """Put a config in a directory, which is named for the cluster unless another is given."""
+    return lambda name, where=None, cloud="aws": config_in(tmp_path / (where or name), name, cloud)
+
+
+@pytest.fixture
+def make(shim, configure):
+    """Run a `create` command on a new config, and give the directory."""
+
+    def make(name, where=None, what="cluster", version="4.19.1", cloud="aws", status=0, env=None):
+        directory = configure(name, where, cloud)
+        installer = standin.build("4.19", version=version)
+        result = shim("--shim-installer", installer, "create", what, "--dir", directory, env=env)
+        assert result.returncode == status, result.stderr
+        return directory
+
+    return make
+
+
+@pytest.fixture
+def own(capfd):
+    """One of the shim's own commands, in this process. Gives what it printed."""
+
+    def own(*words):
+        invocation = parse(["oi-shim", *words])
+        capfd.readouterr()
+        commands.run(invocation, settings.load(invocation.options, os.environ))
+        return capfd.readouterr()
+
+    return own
+
+
+@pytest.fixture
+def listed(own):
+    """The clusters, by name."""
+
+    def listed():
+        rows = json.loads(own("clusters", "list", "--json").out)["clusters"]
+        assert len({row["name"] for row in rows}) == len(rows), rows
+        return {row["name"]: row for row in rows}
+
+    return listed
+
+
+@pytest.fixture
+def kept(home):
+    """The names in the shim's copies of metadata.json."""
+    copies = "state/records/*.metadata.json"
+    return lambda: sorted(json.loads(path.read_text())["clusterName"] for path in home.glob(copies))
+
+
+@pytest.fixture
+def destroyed(home, tmp_path):
+    """The version and the infra ID of each `destroy cluster`, as a hook finds them in the installer's log."""
+    hook = home / "hooks/post-destroy-cluster.d/10-tell"
+    hook.parent.mkdir(parents=True)
+    told = tmp_path / "destroyed.log"
+    told.touch()
+    hook.write_text(f'#!/bin/sh\ntail -n 4 "$OI_SHIM_HOOK_DIR/.openshift_install.log" >> "{told}"\n')
+    hook.chmod(0o755)
+    return lambda: re.findall(r'OpenShift Installer (\S+)"\n.*"Destroying (\S+)"', told.read_text())

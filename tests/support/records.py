@@ -1,0 +1,19 @@
+"""Records of clusters that were never made, for tests that only read them."""
+
+import json
+import os
+
+from shim.assets import record
+from shim.base import settings
+
+
+def write(directory, name, infra_id=None, environment=os.environ, **fields):
+    """With an infra ID it has a copy of metadata.json."""
+    chosen = settings.load({}, environment)
+    made = record.Record(record.new_id(), str(directory), "/nonexistent", "", "4.19.3", None, False)
+    made = made._replace(name=name, stage="installed")._replace(**fields)
+    record.write(made, chosen)
+    if infra_id:
+        metadata = {"clusterName": name, "infraID": infra_id, "aws": {"region": "us-east-1"}}
+        record.copy_of_metadata(made.id, chosen).write_text(json.dumps(metadata))
+    return made
