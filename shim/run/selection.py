@@ -34,7 +34,7 @@ def select(
     quietly: bool = False,
 ) -> Choice:
     """Without `fetch`, a release that is not on disk raises `NotFetched`. `quietly`: for a second look."""
-    made = _record_of(invocation, settings)
+    made = record_of(invocation, settings)
     choice = _Search(invocation, settings, fetch, host, quietly).first_match(made)
     log.debug(f"chose {choice.path}")
     return choice._replace(name=INSTALLER_NAME if invocation.as_installer else choice.name, record=made)
@@ -54,7 +54,7 @@ def of_record(made: Record, invocation: Invocation, settings: Settings, *, fetch
     return choice._replace(record=made) if choice else None
 
 
-def _record_of(invocation: Invocation, settings: Settings) -> Record | None:
+def record_of(invocation: Invocation, settings: Settings) -> Record | None:
     if not record.is_begun(invocation.directory):
         return None  # An emptied directory starts afresh.
     from shim.assets import ownership
