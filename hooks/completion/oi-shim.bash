@@ -7,7 +7,9 @@ _oi_shim() {
         # Readline starts a new word after the = of --flag=, unless the user has told it not to.
         [[ $2 == "$lead"* ]] || lead=
         while read -r candidate; do
-            COMPREPLY+=("$lead${candidate%%$'\t'*}")
+            candidate=${candidate%%$'\t'*}
+            [[ $candidate != *' '* ]] || compopt -o filenames 2>/dev/null # Makes readline quote it.
+            COMPREPLY+=("$lead$candidate")
         done
     } <<<"$(command oi-shim shell-init --complete="${COMP_LINE:0:COMP_POINT}" 2>/dev/null)"
 

@@ -104,7 +104,7 @@ def _delegate(
         with staging.staged(assessment.facts.review, assessment.filling, settings) as staged:
             for repair in assessment.repairs:
                 console.note(repair.summary)
-            recording.record_maker(invocation, choice, assessment)
+            recording.record_maker(invocation, choice, assessment, staged.backup)
             log.debug(f"running {launch.path} {invocation.command}")
             if not (lifecycle.after or command.writes_assets or command.waits):  # Else nothing is left to do.
                 supervisor.stand_down()
