@@ -2,12 +2,13 @@
 
 import functools
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shim.assets import state
 from shim.assets.config import document
 from shim.assets.config.document import Config, Document
+from shim.assets.config.pending import own_files
 from shim.assets.record import STATE
 from shim.assets.state import State
 from shim.installer import commands
@@ -64,13 +65,34 @@ class Cluster:
         return commands.named("create cluster")
 
 
+_supposed: dict[Path, dict[str, Config]] = {}
+
+
 @functools.cache
 def read(directory: Path) -> Cluster:
     """Both choosing the installer and assessing ask, and a large config is slow to parse."""
-    return Cluster(directory, document.load_all(directory), state.read(directory))
+    configs = document.load_all(directory)
+    for path, own in own_files(directory).items():
+        if path.parent == directory:
+            configs[path.name] = _load_as(path, own)
+    return Cluster(directory, configs | _supposed.get(directory, {}), state.read(directory))
+
+
+def suppose(directory: Path, configs: dict[str, Config]) -> None:
+    """Take the directory to hold these from now on, as it would once a template had been copied there."""
+    _supposed[directory] = configs
+    read.cache_clear()
 
 
 def of_file(path: Path) -> Cluster:
     """One config, under any name, without what lies beside it."""
-    config = document.load_file(path)
+    config = _load_as(path, own_files(path.parent).get(path, path))
     return Cluster(path.parent, {document.role_of(config): config}, State())
+
+
+def _load_as(path: Path, actual: Path) -> Config:
+    """A file that is set aside, as it will be when it is back at `path`."""
+    _, facts, content = document.load_file(actual)
+    if isinstance(content, Document):
+        return Config(path, facts, content._replace(path=path))
+    return Config(path, facts, replace(content, file=str(path)))

@@ -20,6 +20,7 @@ from shim.base.errors import CannotRun, Interrupted, NotFetched, ShimError, Usag
 from shim.base.settings import Settings
 from shim.base.wrappers import is_nested
 from shim.installer import file
+from shim.installer.commands import CONFIGS
 from shim.invocation import Invocation, parse
 from shim.launch import process
 from shim.run import selection
@@ -46,7 +47,7 @@ def main() -> NoReturn:
 def _installer_command(invocation: Invocation, settings: Settings) -> int:
     untouched = settings.off or is_nested()
     checked = not untouched and (invocation.traits.uses_assets or settings.dry_run)
-    if not (untouched or settings.dry_run):
+    if not untouched:
         _recover(invocation, settings)
     try:
         choice = selection.select(invocation, settings, fetch=not settings.dry_run)
@@ -82,17 +83,26 @@ def _own_command(invocation: Invocation, settings: Settings) -> int:
 
 def _recover(invocation: Invocation, settings: Settings) -> None:
     """Put back the user's config if a killed run left the shim's there, once that run's installer is gone."""
-    if not (invocation.traits.uses_assets or os.path.lexists(invocation.directory / "install-config.yaml")):
+    directory, assessed = invocation.directory, invocation.traits.uses_assets
+    if not (assessed or any(os.path.lexists(directory / name) for name in CONFIGS)):
         return
     from shim.assets.config.pending import pending
 
-    if pending(invocation.directory):
-        from shim.assets import lock
-        from shim.assets.config import staging
+    if not pending(directory):
+        return
+    from shim.assets import lock
+    from shim.assets.config import interrupted, staging
 
-        with lock.claimed(invocation.directory, invocation.command) as claim:
+    if not settings.dry_run:
+        with lock.claimed(directory, invocation.command) as claim:
             if claim.holder is None:
-                staging.recover(invocation.directory, settings)
+                staging.recover(directory, settings)
+    if pending(directory):
+        left = interrupted.finding(directory, settings.directories)
+        if left.id != interrupted.UNTRUSTED and settings.dry_run:
+            console.note(str(left))
+        elif left.id == interrupted.UNTRUSTED and not (assessed or settings.dry_run):
+            console.warn(str(left))  # Otherwise it is among the assessment's warnings.
 
 
 def _report(error: Exception, own: bool) -> int:

@@ -1,21 +1,23 @@
-"""Copies of the configs that the installer consumes, kept outside the asset directory.
+"""Copies of the user's files that the installer consumes, kept outside the asset directory.
 
-A backup is a folder named for when it was made and, by a checksum, for which directory. Pruning needs only
-those names, so the cost of a run does not grow with what the backups hold.
+A backup is a folder named for when it was made and, by a checksum, for which directory. A run opens only
+those of its own directory, so its cost does not grow with the others.
 """
 
 import os
 import re
 import time
 import zlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from shim.base import atomic, console, json_files, log
 from shim.base.directories import Directories
+from shim.installer.commands import CONFIGS
 
-KEPT_PER_DIRECTORY = 20
+KEPT_PER_FILE = 20
 KEPT_DAYS = 365
 
 _FORMAT = 1
@@ -27,7 +29,7 @@ _DAY = 24 * 60 * 60
 class Backup(NamedTuple):
     folder: Path
     directory: Path  # The asset directory that it came from.
-    files: tuple[str, ...]
+    files: tuple[str, ...]  # Relative to both.
 
     @property
     def id(self) -> str:
@@ -37,11 +39,14 @@ class Backup(NamedTuple):
     def saved(self) -> str:
         return re.sub(r"(....)(..)(..)T(..)(..)(..).*", r"\1-\2-\3T\4:\5:\6Z", self.id)
 
+    @property
+    def configs(self) -> tuple[str, ...]:
+        return tuple(name for name in CONFIGS if name in self.files)
 
-def keep(directory: Path, paths: Sequence[Path], directories: Directories) -> Path:
-    """Copy the files, and return the folder that holds them."""
+
+def keep(directory: Path, contents: Mapping[str, bytes], directories: Directories) -> Path:
+    """Store the files, which are given by name, and return the folder that holds them."""
     directory = Path(os.path.realpath(directory))
-    contents = {path.name: path.read_bytes() for path in paths}
     try:
         return _keep_in(_root(directories), directory, contents)
     except OSError as error:
@@ -54,46 +59,83 @@ def keep(directory: Path, paths: Sequence[Path], directories: Directories) -> Pa
         return folder
 
 
-def listed(directories: Directories, directory: Path | None = None) -> list[Backup]:
-    """Newest first."""
+def listed(directories: Directories, directory: Path | None = None, *, quietly: bool = False) -> list[Backup]:
+    """Newest first. `quietly`: with no warning about a damaged one."""
     root = _root(directories)
-    backups = (_read(root / name) for name in _names(root) if not name.endswith(_UNFINISHED))
-    wanted = directory and Path(os.path.realpath(directory))
-    return [backup for backup in backups if backup and wanted in (None, backup.directory)]
+    wanted = Path(os.path.realpath(directory)) if directory else None
+    found = []
+    for name in _names(root):
+        if name.endswith(_UNFINISHED) or (wanted and not name.endswith(_tag(wanted))):
+            continue
+        backup = _read(root / name)
+        if backup and wanted in (None, backup.directory):
+            found.append(backup)
+        elif not (backup or quietly):
+            console.warn(
+                f"{root / name} is damaged or from another version of oi-shim. "
+                "Its files can be copied by hand."
+            )
+    return found
+
+
+def newest_with_config(directories: Directories, directory: Path) -> Backup | None:
+    """Others hold only manifests, or files of other names that were normalised."""
+    return next((backup for backup in listed(directories, directory, quietly=True) if backup.configs), None)
+
+
+def newest_config(directories: Directories, directory: Path) -> Path | None:
+    backup = newest_with_config(directories, directory)
+    return backup.folder / backup.configs[0] if backup else None
 
 
 def _root(directories: Directories) -> Path:
     return directories.data / "backups"
 
 
-def _keep_in(root: Path, directory: Path, contents: dict[str, bytes]) -> Path:
+def _tag(directory: Path) -> str:
+    return f"{zlib.crc32(os.fsencode(directory)):08x}"
+
+
+def _keep_in(root: Path, directory: Path, contents: Mapping[str, bytes]) -> Path:
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    now, tag = time.time(), f"{zlib.crc32(os.fsencode(directory)):08x}"
+    now, tag = time.time(), _tag(directory)
     names = _names(root)
-    same_place = [name for name in names if name.endswith(tag)]
+    earlier = [root / name for name in names if name.endswith(tag)]
     # A day of retries must not push the older configs out.
-    if (
-        same_place
-        and same_place[0][:8] == _stamp(now)[:8]
-        and _holds(root / same_place[0], directory, contents)
-    ):
-        return root / same_place[0]
+    if earlier and earlier[0].name[:8] == _stamp(now)[:8] and _holds(earlier[0], directory, contents):
+        return earlier[0]
     folder = root / f"{_stamp(now)}-{tag}"
     draft = folder.with_name(folder.name + _UNFINISHED)
     draft.mkdir(mode=0o700)
     _fill(draft, directory, contents)
     draft.rename(folder)
-    oldest, abandoned = _stamp(now - KEPT_DAYS * _DAY), _stamp(now - _DAY)
-    expired = [name for name in names if name < (abandoned if name.endswith(_UNFINISHED) else oldest)]
-    for name in {*expired, *same_place[KEPT_PER_DIRECTORY - 1 :]}:
-        _remove(root / name)
+    for old in (*_expired(root, names, now), *_superseded([folder, *earlier])):
+        _remove(old)
     log.debug(f"backed up {', '.join(contents)} in {folder}")
     return folder
 
 
-def _fill(folder: Path, directory: Path, contents: dict[str, bytes]) -> None:
+def _expired(root: Path, names: list[str], now: float) -> list[Path]:
+    oldest, abandoned = _stamp(now - KEPT_DAYS * _DAY), _stamp(now - _DAY)
+    return [root / name for name in names if name < (abandoned if name.endswith(_UNFINISHED) else oldest)]
+
+
+def _superseded(newest_first: list[Path]) -> Iterator[Path]:
+    """Those in which every file has enough newer copies. No number of other files pushes a config out."""
+    if len(newest_first) <= KEPT_PER_FILE:
+        return
+    copies: Counter[Path] = Counter()
+    for backup in filter(None, map(_read, newest_first)):
+        paths = [backup.directory / name for name in backup.files]
+        if all(copies[path] >= KEPT_PER_FILE for path in paths):
+            yield backup.folder
+        copies.update(paths)
+
+
+def _fill(folder: Path, directory: Path, contents: Mapping[str, bytes]) -> None:
     try:
         for name, content in contents.items():
+            (folder / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             atomic.write(folder / name, content)
         json_files.write(folder / _ABOUT, _FORMAT, {"directory": str(directory), "files": list(contents)})
     except BaseException:
@@ -124,17 +166,18 @@ def _names(root: Path) -> list[str]:
 def _read(folder: Path) -> Backup | None:
     match json_files.read(folder / _ABOUT, _FORMAT):
         case {"directory": str(directory), "files": list(files)} if files:
-            present = os.listdir(folder)
-            if all(name in present for name in files):
+            if all(_is_file_in(folder, name) for name in files):
                 return Backup(folder, Path(directory), tuple(files))
-    console.warn(f"{folder} is damaged or from another version of oi-shim. Its files can be copied by hand.")
     return None
 
 
-def _holds(folder: Path, directory: Path, contents: dict[str, bytes]) -> bool:
-    about = json_files.read(folder / _ABOUT, _FORMAT) or {}
-    if (about.get("directory"), about.get("files")) != (str(directory), list(contents)):
+def _is_file_in(folder: Path, name: object) -> bool:
+    if not isinstance(name, str) or name.startswith("/") or ".." in name.split("/"):
         return False
-    return all(
-        (folder / name).is_file() and (folder / name).read_bytes() == contents[name] for name in contents
-    )
+    return os.path.isfile(folder / name)
+
+
+def _holds(folder: Path, directory: Path, contents: Mapping[str, bytes]) -> bool:
+    if _read(folder) != Backup(folder, directory, tuple(contents)):
+        return False
+    return all((folder / name).read_bytes() == content for name, content in contents.items())

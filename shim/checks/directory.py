@@ -4,14 +4,13 @@ import os
 import time
 from collections.abc import Iterator
 
-from shim.assets import record
+from shim.assets import afresh, record
 from shim.base.findings import Finding, Severity
 from shim.base.quoting import quoted
 from shim.checks.facts import Facts
 from shim.checks.registry import PROVISIONING, check, only
 
 _CERTIFICATE_LIFE = 24 * 3600
-_AFRESH = "Use a new directory; `oi-shim config restore --dir NEW` puts a consumed config there."
 
 
 @check(
@@ -48,7 +47,8 @@ def leftovers(facts: Facts) -> Iterator[Finding]:
         message = (
             f"{directory} has already been used for a cluster, whose name, keys and certificates it keeps"
         )
-        fix = f"To remove that cluster, run: {destroy}\nFor another one: {_AFRESH[0].lower()}{_AFRESH[1:]}"
+        again = afresh.advice(directory, facts.settings.directories)
+        fix = f"To remove that cluster, run: {destroy}\nFor another one, {again}"
         yield Finding("directory-reused", Severity.WARNING, message, fix)
 
 
@@ -69,4 +69,5 @@ def certificates(facts: Facts) -> Iterator[Finding]:
                 f"the ignition certificates in {cluster.directory} are {age:.0f} hours old and last 24; "
                 "machines that boot from them now may never join"
             )
-            yield Finding("stale-certificates", Severity.WARNING, message, _AFRESH)
+            fix = f"To get new ones, {afresh.advice(cluster.directory, facts.settings.directories)}"
+            yield Finding("stale-certificates", Severity.WARNING, message, fix)

@@ -19,6 +19,7 @@ class InstallerCommand(NamedTuple):
     summary: str = ""
     consumes: tuple[str, ...] = ()  # The configs that it reads, and then deletes.
     rewrites: tuple[str, ...] = ()  # The configs that it reads, and then writes over.
+    takes: tuple[str, ...] = ()  # Other files, and folders/, whose contents it deletes or writes over.
     provisions: bool = False  # It starts Terraform or Cluster API.
     boots: bool = False  # Machines are booted by it, or from what it writes.
     hidden: bool = False
@@ -62,6 +63,13 @@ _OUTPUT_FILE = Switch("--output-file", "Write it here", "FILE")
 _AZURE_CLOUD = Switch("--cloud-name", "The Azure cloud", "NAME")
 _INSTALL = (INSTALL_CONFIG,)
 _AGENT = (INSTALL_CONFIG, AGENT_CONFIG)
+_MANIFESTS = ("manifests/", "openshift/", "cluster-api/", "tls/")
+_IGNITION = (*_MANIFESTS, "bootstrap.ign", "master.ign", "arbiter.ign", "worker.ign")
+_ZTP = ("cluster-manifests/", "mirror/registries.conf", "mirror/ca-bundle.crt")
+_AGENT_IMAGE = (*_ZTP, "openshift/", "tls/", "fencing-credentials.yaml")
+_CONFIG_IMAGE = ("extra-manifests/", "cluster-configuration/", "tls/")
+_INSTALLATION_IMAGE = ("post.sh",)
+_ANYTHING = tuple(dict.fromkeys((*CONFIGS, *_IGNITION, *_AGENT_IMAGE, *_CONFIG_IMAGE, *_INSTALLATION_IMAGE)))
 _BOOTSTRAP_COMPLETE = "Until the bootstrap machine is no longer needed"
 _INSTALL_COMPLETE = "Until the cluster is ready"
 
@@ -70,17 +78,21 @@ _TABLE = (
         "create cluster",
         "Install a cluster",
         _INSTALL,
+        takes=_IGNITION,
         provisions=True,
         boots=True,
         switches=(Switch("--skip-password-print", "Hide the password"),),
     ),
     InstallerCommand("create install-config", "Write install-config.yaml", rewrites=_INSTALL),
-    InstallerCommand("create manifests", "Write the Kubernetes manifests", _INSTALL),
-    InstallerCommand("create ignition-configs", "Write the Ignition configs", _INSTALL, boots=True),
+    InstallerCommand("create manifests", "Write the Kubernetes manifests", _INSTALL, takes=_MANIFESTS),
+    InstallerCommand(
+        "create ignition-configs", "Write the Ignition configs", _INSTALL, takes=_IGNITION, boots=True
+    ),
     InstallerCommand(
         "create single-node-ignition-config",
         "Write the Ignition config of a single node",
         _INSTALL,
+        takes=_IGNITION,
         boots=True,
     ),
     InstallerCommand("create permissions-policy", "Write the permissions needed", _INSTALL, hidden=True),
@@ -106,16 +118,30 @@ _TABLE = (
         "Write a template of agent-config.yaml",
         rewrites=(AGENT_CONFIG,),
     ),
-    InstallerCommand("agent create cluster-manifests", "Write the manifests that define the cluster", _AGENT),
-    InstallerCommand("agent create image", "Write a bootable ISO", _AGENT, boots=True),
     InstallerCommand(
-        "agent create config-image", "Write an ISO with the configuration alone", _AGENT, boots=True
+        "agent create cluster-manifests", "Write the manifests that define the cluster", _AGENT, takes=_ZTP
     ),
-    InstallerCommand("agent create pxe-files", "Write files for a network boot", _AGENT, boots=True),
+    InstallerCommand("agent create image", "Write a bootable ISO", _AGENT, takes=_AGENT_IMAGE, boots=True),
     InstallerCommand(
-        "agent create unconfigured-ignition", "Write an Ignition config for any cluster", _AGENT, hidden=True
+        "agent create config-image",
+        "Write an ISO with the configuration alone",
+        _AGENT,
+        takes=_AGENT_IMAGE,
+        boots=True,
     ),
-    InstallerCommand("agent create certificates", "Write the cluster's certificates", _AGENT, hidden=True),
+    InstallerCommand(
+        "agent create pxe-files", "Write files for a network boot", _AGENT, takes=_AGENT_IMAGE, boots=True
+    ),
+    InstallerCommand(
+        "agent create unconfigured-ignition",
+        "Write an Ignition config for any cluster",
+        _AGENT,
+        takes=_ZTP,
+        hidden=True,
+    ),
+    InstallerCommand(
+        "agent create certificates", "Write the cluster's certificates", takes=("tls/",), hidden=True
+    ),
     InstallerCommand("agent wait-for bootstrap-complete", _BOOTSTRAP_COMPLETE),
     InstallerCommand("agent wait-for install-complete", _INSTALL_COMPLETE),
     InstallerCommand("agent graph", "Print the graph of assets", switches=(_OUTPUT_FILE,)),
@@ -124,7 +150,12 @@ _TABLE = (
         "Write a template of the installation ISO's config",
         rewrites=(IMAGE_INSTALLATION_CONFIG,),
     ),
-    InstallerCommand("image-based create image", "Write a bootable ISO", (IMAGE_INSTALLATION_CONFIG,)),
+    InstallerCommand(
+        "image-based create image",
+        "Write a bootable ISO",
+        (IMAGE_INSTALLATION_CONFIG,),
+        takes=_INSTALLATION_IMAGE,
+    ),
     InstallerCommand(
         "image-based create config-template",
         "Write a template of the configuration ISO's config",
@@ -134,6 +165,7 @@ _TABLE = (
         "image-based create config-image",
         "Write an ISO with the configuration alone",
         (INSTALL_CONFIG, IMAGE_CONFIG),
+        takes=_CONFIG_IMAGE,
     ),
     InstallerCommand(
         "coreos print-stream-json",
@@ -182,8 +214,11 @@ _GROUPS = {
 
 
 def named(name: str) -> InstallerCommand:
-    """A command that is not in the table has no traits."""
-    return COMMANDS.get(name) or InstallerCommand(name)
+    """A `create` command that is newer than the table may consume anything."""
+    if name in COMMANDS:
+        return COMMANDS[name]
+    unknown = InstallerCommand(name)
+    return unknown._replace(takes=_ANYTHING) if unknown.creates else unknown
 
 
 def verbs(group: str = "") -> tuple[Verb, ...]:

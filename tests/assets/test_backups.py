@@ -18,7 +18,7 @@ def keep(tmp_path, directories):
     def keep(text, name="assets"):
         (tmp_path / name).mkdir(exist_ok=True)
         (config := tmp_path / name / "install-config.yaml").write_text(text)
-        return backups.keep(config.parent, [config], directories)
+        return backups.keep(config.parent, {config.name: config.read_bytes()}, directories)
 
     return keep
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from shim.assets.config.document import Document
 from shim.assets.config.fields import Change, Steps, dotted, shown
-from shim.assets.config.references import Reference
+from shim.assets.config.references import Reference, Source
 from shim.base.findings import Finding, Severity
+from shim.base.terminal import printable
 
 _MOST_LINES = 10
 
@@ -35,9 +36,9 @@ class Edit:
         for change in self.changes:
             lines.setdefault(Step("normalize-config", _described(change)), []).append(change.line)
         for reference in self.references:
-            summary = f'fill {dotted(reference.steps, numbered=False)} with the secret "{reference.name}"'
+            summary = f"fill {dotted(reference.steps, numbered=False)} with {self._origins(reference)}"
             lines.setdefault(Step("fill-secret", summary), []).append(reference.line)
-        path = self.document.path
+        path = printable(str(self.document.path))
         return [Step(step.action, f"{path}: {step.summary} ({_listed(lines[step])})") for step in lines]
 
     def notes(self) -> Iterator[Finding]:
@@ -45,13 +46,19 @@ class Edit:
         for change in self.changes:
             fix = "oi-shim mends this for each run; `oi-shim config normalize --write` mends the file."
             yield Finding(change.id, Severity.NOTE, _fault(change), fix, path, change.line)
-        for steps, line, name in self.references:
-            message = f'{dotted(steps)} will be filled with the secret "{name}".'
-            yield Finding("secret-reference", Severity.NOTE, message, "", path, line)
+        for reference in self.references:
+            message = f"{dotted(reference.steps)} will be filled with {self._origins(reference)}."
+            yield Finding("secret-reference", Severity.NOTE, message, "", path, reference.line)
+
+    def sources(self, reference: Reference) -> list[Source]:
+        return [source.seen_from(self.document.path.parent) for source in reference.sources]
+
+    def _origins(self, reference: Reference) -> str:
+        return printable(" and ".join(map(str, self.sources(reference))))
 
     def content(self, secrets: Mapping[Steps, str]) -> bytes:
         """The edited file."""
-        filled = {steps: secrets[steps] for steps, _, _ in self.references}
+        filled = {reference.steps: secrets[reference.steps] for reference in self.references}
         return self._edited(self.values | filled) if filled else self._normalised
 
     @cached_property
@@ -68,14 +75,17 @@ class Edit:
         from shim.assets.config import splice
 
         try:
-            self.content({steps: f"({name})" for steps, _, name in self.references})
+            self.content({reference.steps: f"({reference.text})" for reference in self.references})
         except splice.Inexact:
-            needs = "; ".join(step.summary.removeprefix(f"{self.document.path}: ") for step in self.steps)
-            message = f"its layout is too unusual for an exact edit, so this is left undone: {needs}."
             fix = "Write those fields as plain `key: value` lines."
-            severity = Severity.error_if(bool(self.references))
-            return Finding("config-not-mended", severity, message, fix, str(self.document.path))
+            return self.undone("its layout is too unusual for an exact edit", fix)
         return None
+
+    def undone(self, reason: str, fix: str) -> Finding:
+        path = str(self.document.path)
+        needs = "; ".join(step.summary.removeprefix(f"{printable(path)}: ") for step in self.steps)
+        message = f"{reason}, so this is left undone: {needs}."
+        return Finding("config-not-mended", Severity.error_if(bool(self.references)), message, fix, path)
 
 
 def _fault(change: Change) -> str:

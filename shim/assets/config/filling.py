@@ -1,18 +1,28 @@
 """Looking up what the references in a config stand for."""
 
+import os
+import stat
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from shim.assets.config import credentials, references
+from shim.assets.config import references, source
 from shim.assets.config.edits import Edit
 from shim.assets.config.fields import Steps, dotted
+from shim.assets.config.references import Kind, Reference, Source
 from shim.base import log
 from shim.base.errors import ShimError
 from shim.base.findings import Finding, Severity
 
+_LARGEST_FILE = 1 << 20
+_WANTED: dict[Kind | None, str] = {
+    Kind.PULL_SECRET: 'It must hold a pull secret as downloaded: {"auths":{...}}',
+    Kind.SSH_KEY: "It must hold public keys, one on each line, as ~/.ssh/id_ed25519.pub does.",
+    Kind.TRUST_BUNDLE: "It must hold certificates in PEM form, and no key.",
+}
+
 
 class Filling(NamedTuple):
-    values: dict[Steps, str | None]  # For each reference. None if it is missing, or was not looked up.
+    values: dict[Steps, str | None]  # For each reference. None if it is missing, unfit or not looked up.
     findings: tuple[Finding, ...] = ()
     unknown: tuple[str, ...] = ()  # Secrets that cannot be looked up without a prompt.
 
@@ -26,42 +36,98 @@ def postponed(edits: Iterable[Edit]) -> Filling:
 
 
 def look_up(edits: Iterable[Edit], *, may_prompt: bool) -> Filling:
-    answers: dict[str, str | ShimError | None] = {}
-    values: dict[Steps, str | None] = {}
-    findings = []
-    for edit in edits:
-        for steps, line, name in edit.references:
-            is_first = name not in answers
-            if is_first:
-                answers[name] = _secret(name, may_prompt)
-            answer = answers[name]
-            values[steps] = answer if isinstance(answer, str) else None
-            needs = f'{dotted(steps)} needs the secret "{name}", but'
-            place = (str(edit.document.path), line)
-            if isinstance(answer, ShimError) and is_first:
-                cause, _, fix = str(answer).partition("\n")
-                findings.append(Finding("secret-missing", Severity.ERROR, f"{needs} {cause}", fix, *place))
-            elif isinstance(answer, str) and (fault := _fault(steps, name, answer)):
-                message = f"{needs} {fault}."
-                findings.append(Finding("secret-malformed", Severity.ERROR, message, "Set it again.", *place))
-    return Filling(values, tuple(findings), tuple(name for name in answers if answers[name] is None))
+    lookup = _Lookup(may_prompt)
+    values = {each.steps: lookup.value(edit, each) for edit in edits for each in edit.references}
+    unknown = tuple(each.name for each, answer in lookup.answers.items() if answer is None)
+    return Filling(values, tuple(lookup.findings), unknown)
 
 
-def _secret(name: str, may_prompt: bool) -> str | ShimError | None:
+class _Lookup:
+    """Asks each source once, however many fields refer to it."""
+
+    def __init__(self, may_prompt: bool) -> None:
+        self._may_prompt = may_prompt
+        self.answers: dict[Source, str | ShimError | None] = {}
+        self.findings: list[Finding] = []
+
+    def value(self, edit: Edit, reference: Reference) -> str | None:
+        from shim.assets.config import kinds
+
+        parts = [self._part(edit, reference, each) for each in edit.sources(reference)]
+        found = [part for part in parts if part is not None]
+        if len(found) < len(parts):
+            return None
+        return kinds.merged(references.kind_of(reference.steps), found)
+
+    def _part(self, edit: Edit, reference: Reference, origin: Source) -> str | None:
+        from shim.assets.config import kinds
+
+        def report(id: str, cause: str, fix: str) -> None:
+            message = f"{dotted(reference.steps)} needs {origin}, but {cause}"
+            place = (str(edit.document.path), reference.line)
+            self.findings.append(Finding(id, Severity.ERROR, message, fix, *place))
+
+        if origin not in self.answers:
+            try:
+                self.answers[origin] = _text_of(origin, self._may_prompt)
+            except ShimError as error:
+                self.answers[origin] = error
+                cause, _, fix = str(error).partition("\n")
+                report("secret-missing", cause, fix)
+        answer, kind = self.answers[origin], references.kind_of(reference.steps)
+        if not isinstance(answer, str):
+            return None
+        try:
+            return kinds.extracted(kind, answer)
+        except kinds.Unfit as fault:
+            report("secret-malformed", f"{_holder(origin)} {fault}.", _WANTED[kind])
+            return None
+
+
+def _holder(origin: Source) -> str:
+    if origin.prefix != references.PREFIX:
+        return "it"
     from shim.base import secrets
 
-    try:
-        if not may_prompt and secrets.might_prompt(name):
-            return None
-        value = secrets.require(name)
-    except ShimError as error:
-        return error
-    log.debug(f'the secret "{name}" came from {secrets.origin(name)}')
+    return f"the one in {secrets.origin(origin.name)}"
+
+
+def _text_of(origin: Source, may_prompt: bool) -> str | None:
+    if origin.prefix == references.FILE:
+        return _decoded(_file(origin.name))
+    if origin.prefix == references.VARIABLE:
+        if not os.environ.get(origin.name):
+            raise ShimError(f"it is not set.\nSet it, and export it: export {origin.name}")
+        return _decoded(os.fsencode(os.environ[origin.name]))
+    from shim.base import secrets
+
+    if not may_prompt and secrets.might_prompt(origin.name):
+        return None
+    value = secrets.require(origin.name)
+    log.debug(f"{origin} came from {secrets.origin(origin.name)}")
     return value
 
 
-def _fault(steps: Steps, name: str, value: str) -> str | None:
-    from shim.base import secrets
+def _file(path: str) -> bytes:
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):  # A pipe would be waited on, and could be read only once.
+            raise ShimError("it is not a regular file.\nName a file, or use env:NAME.")
+        with open(path, "rb") as file:
+            content = file.read(_LARGEST_FILE + 1)
+    except OSError as error:
+        raise ShimError(
+            f"it cannot be read: {error.strerror}.\n"
+            "Name a file that you may read. A relative path starts from the config's folder."
+        ) from None
+    if len(content) > _LARGEST_FILE:
+        raise ShimError("it is larger than 1 MB.\nCheck that this is the right file.")
+    return content
 
-    fault = credentials.pull_secret_fault(value) if references.is_pull_secret(steps) else None
-    return f"the one in {secrets.origin(name)} {fault}" if fault else None
+
+def _decoded(content: bytes) -> str:
+    try:
+        text = source.decode(content).text
+        text.encode()
+    except (source.Unreadable, UnicodeError):
+        raise ShimError("it is not UTF-8 text.\nSave it as UTF-8.") from None
+    return text

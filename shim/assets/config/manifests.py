@@ -8,13 +8,15 @@ from shim.assets.config import aliases, knowledge, source
 from shim.assets.config.document import Document
 from shim.assets.config.fields import Change
 from shim.assets.config.parsing import parse
+from shim.assets.config.pending import own_files
 from shim.base import log
 
 
 def with_profiles(directory: Path) -> Iterator[Document]:
+    set_aside = own_files(directory)
     for path in _files(directory):
         try:
-            text = source.read(path)
+            text = source.read(set_aside.get(path, path))
             if "BareMetalHost" in text.text and "hardwareProfile" in text.text:
                 yield Document(path, text, parse(text.text, every_document=True))
         except source.Unreadable as problem:
@@ -36,4 +38,6 @@ def _files(directory: Path) -> Iterator[Path]:
             names = sorted(os.listdir(directory / folder))
         except OSError:
             continue
-        yield from (directory / folder / name for name in names if name.endswith(knowledge.SUFFIXES))
+        for name in names:
+            if name.endswith(knowledge.SUFFIXES) and name.isprintable():  # Messages name the file.
+                yield directory / folder / name

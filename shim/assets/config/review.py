@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim.assets.config import aliases, manifests, references, wholeness
+from shim.assets import inputs
+from shim.assets.config import aliases, knowledge, manifests, references, wholeness
 from shim.assets.config.document import Config, Document
 from shim.assets.config.edits import Edit, Step
 from shim.assets.config.fields import Change
+from shim.assets.config.pending import pending
 from shim.assets.config.target import Target
 from shim.assets.record import STATE
 from shim.base.findings import Finding, Severity
@@ -23,7 +25,9 @@ class Review:
     directory: Path = Path()
     findings: tuple[Finding, ...] = ()
     edits: tuple[Edit, ...] = ()
-    consumed: tuple[Path, ...] = ()  # The user's files that the command deletes or overwrites.
+    consumed: tuple[Path, ...] = ()  # The configs that the command deletes or overwrites.
+    rewritten: tuple[Path, ...] = ()  # Those of them that it overwrites.
+    taken: tuple[str, ...] = ()  # The places where it deletes or overwrites any other file of the user's.
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -37,17 +41,26 @@ def review(
     command = target.command
     read = {name: configs[name] for name in command.reads if name in configs}
     found: list[Finding | Edit] = []
+    if pending(directory):
+        from shim.assets.config import interrupted
+
+        found.append(interrupted.finding(directory, settings.directories))
     if INSTALL_CONFIG in command.reads and not alone:
         found += _misnamed(directory, INSTALL_CONFIG in read)
     for name, config in read.items():
         found += _of_config(name, config, target, settings)
     if INSTALL_CONFIG in command.consumes and not (command.method or alone):
         for document in manifests.with_profiles(directory):
-            found += _edit(document, manifests.changes(document, settings.profile_aliases), ())
-    # One written value that many hosts share is still one place.
-    findings = tuple(dict.fromkeys(item for item in found if isinstance(item, Finding)))
-    edits = tuple(item for item in found if isinstance(item, Edit))
-    return Review(directory, findings, edits, tuple(config.path for config in read.values()))
+            found += _of_manifest(document, settings)
+    return Review(
+        directory,
+        # One written value that many hosts share is still one place.
+        tuple(dict.fromkeys(item for item in found if isinstance(item, Finding))),
+        tuple(item for item in found if isinstance(item, Edit)),
+        consumed=tuple(config.path for config in read.values()),
+        rewritten=tuple(read[name].path for name in command.rewrites if name in read),
+        taken=() if alone else command.takes,
+    )
 
 
 def _of_config(name: str, config: Config, target: Target, settings: Settings) -> Iterator[Finding | Edit]:
@@ -56,20 +69,40 @@ def _of_config(name: str, config: Config, target: Target, settings: Settings) ->
         yield document
         return
     yield from wholeness.findings(name, document)
-    changes = aliases.changes(name, document, target, settings.profile_aliases)
-    yield from _edit(document, changes, references.scan(document))
+    changes = list(aliases.changes(name, document, target, settings.profile_aliases))
+    if any(map(_is_default_profile, changes)) and _installer_wrote_default(config.path.parent, target):
+        changes = [change for change in changes if not _is_default_profile(change)]
+    scanned = list(references.scan(document))
+    yield from (item for item in scanned if isinstance(item, Finding))
+    referred = tuple(item for item in scanned if isinstance(item, references.Reference))
+    yield from _tried(Edit(document, _in_order(changes), referred))
 
 
-def _edit(
-    document: Document, changes: Iterable[Change], scanned: Iterable[references.Reference | Finding]
-) -> Iterator[Finding | Edit]:
-    secrets = []
-    for item in scanned:
-        if isinstance(item, Finding):
-            yield item
-        else:
-            secrets.append(item)
-    edit = Edit(document, tuple(sorted(changes, key=lambda change: change.line)), tuple(secrets))
+def _is_default_profile(change: Change) -> bool:
+    return (change.id, change.old, change.new) == (knowledge.PROFILE.id, "default", knowledge.DEFAULT_PROFILE)
+
+
+def _installer_wrote_default(directory: Path, target: Target) -> bool:
+    """`create install-config` fills in `hardwareProfile: default`, which is understood from 4.3.5."""
+    if target.before(knowledge.OMITTED_PROFILE_WORKS):
+        return False
+    written = inputs.copies_in_state(directory).get(INSTALL_CONFIG, ())
+    return any(b"hardwareProfile: default\n" in content for content in written)
+
+
+def _of_manifest(document: Document, settings: Settings) -> Iterator[Finding | Edit]:
+    edit = Edit(document, _in_order(manifests.changes(document, settings.profile_aliases)), ())
+    if edit.changes and document.path.parent.is_symlink():
+        yield edit.undone("its folder is a link, through which oi-shim never writes", "Edit it yourself.")
+    else:
+        yield from _tried(edit)
+
+
+def _in_order(changes: Iterable[Change]) -> tuple[Change, ...]:
+    return tuple(sorted(changes, key=lambda change: change.line))
+
+
+def _tried(edit: Edit) -> Iterator[Finding | Edit]:
     if not (edit.changes or edit.references):
         return
     if obstacle := edit.obstacle():

@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from shim.assets import backups
 from shim.assets.config.pending import ASIDE, pending
 from shim.base import console, log
 from shim.base.errors import ShimError, describe
@@ -15,68 +14,37 @@ from shim.base.settings import Settings
 if TYPE_CHECKING:
     from shim.assets.config.edits import Edit
     from shim.assets.config.filling import Filling
+    from shim.assets.config.journal import Journal
+    from shim.assets.config.originals import Replacement
     from shim.assets.config.review import Review
 
 
 class Staged(NamedTuple):
-    backup: Path | None  # The copy of install-config.yaml, or failing that of the other file consumed.
+    backup: Path | None  # The copy of install-config.yaml, or failing that of another config.
 
 
 @contextmanager
 def staged(review: "Review", filling: "Filling", settings: Settings) -> Iterator[Staged]:
-    """Enter before the installer starts, and leave once it has exited, which matters only with steps."""
-    if not review.edits:
-        yield Staged(back_up(review, settings))
-        return
-    from shim.assets.config import originals
+    """Enter before the installer starts, and leave once it has exited."""
+    from shim.assets.config import keeping
 
-    secrets = {steps: value for steps, value in filling.values.items() if value is not None}
-    if len(secrets) < len(filling.values):  # Not even --shim-force can go on without one.
-        raise ShimError("the installer was not started, since the config refers to a secret that is missing.")
-    replacements = [
-        originals.Replacement(edit.document.path, edit.content(secrets), bool(edit.references))
-        for edit in review.edits
-    ]
-    for edit in review.edits:
-        ensure_unchanged(edit)
-    if pending(review.directory):
-        raise ShimError(
-            f"{review.directory / ASIDE} belongs to another run.\nLet that run end, then try again."
-        )
-    backup = back_up(review, settings)
-    try:
-        try:
-            originals.replace(review.directory, replacements)
-        except OSError as error:
-            raise ShimError(
-                f"cannot put the mended config in {review.directory}: {error.strerror}.\n"
-                "Nothing was changed. The directory must be writable and have room, for the installer too."
-            ) from None
+    replacements = _replacements(review, filling, settings) if review.edits else []
+    backup = keeping.back_up(review, settings)
+    with _in_place(review.directory, replacements, settings) if replacements else nullcontext():
         for step in review.steps:
             console.note(step.summary)
-        yield Staged(backup)
-    finally:
-        _put_back(review.directory, killed=False)
+        handed_over = keeping.as_handed_over(review)
+        yield Staged(backup.folder / backup.configs[0] if backup and backup.configs else None)
+        if backup:
+            keeping.note_rewrites(review, handed_over, backup)
 
 
 def recover(directory: Path, settings: Settings) -> None:
     """Undo what a killed run left. The caller holds the directory's lock, so that run is over."""
-    if not settings.dry_run:
-        _put_back(directory, killed=True)
+    if pending(directory) and not settings.dry_run:
+        from shim.assets.config import originals
 
-
-def back_up(review: "Review", settings: Settings) -> Path | None:
-    paths = [path for path in review.consumed if os.path.isfile(path) and os.access(path, os.R_OK)]
-    if settings.no_backups or not paths:
-        return None
-    try:
-        return backups.keep(review.directory, paths, settings.directories) / paths[0].name
-    except OSError as error:
-        problem = f"cannot back up {paths[0]} anywhere: {describe(error)}."
-        if not settings.force:
-            raise ShimError(f"{problem}\nFree some space, or go without a copy: --shim-no-backups.") from None
-        console.warn(problem)
-        return None
+        _put_back(directory, originals.trusted_journal(directory, settings.directories), killed=True)
 
 
 def ensure_unchanged(edit: "Edit") -> None:
@@ -85,25 +53,66 @@ def ensure_unchanged(edit: "Edit") -> None:
         raise ShimError(f"{edit.document.path} changed while it was being checked.\nRun the command again.")
 
 
-def _put_back(directory: Path, *, killed: bool) -> None:
-    if not pending(directory):
-        return
+def _replacements(review: "Review", filling: "Filling", settings: Settings) -> "list[Replacement]":
     from shim.assets.config import originals
 
+    directory = review.directory
+    values = {steps: value for steps, value in filling.values.items() if value is not None}
+    if len(values) < len(filling.values):  # Not even --shim-force can go on without one.
+        raise ShimError(
+            "the installer was not started, since the config refers to a value that is missing or unfit."
+        )
+    if pending(directory) and originals.trusted_journal(directory, settings.directories):
+        raise ShimError(f"{directory / ASIDE} belongs to another run.\nLet that run end, then try again.")
+    replacements = []
+    for edit in review.edits:
+        ensure_unchanged(edit)
+        name = str(edit.document.path.relative_to(directory))
+        secret = any(reference.is_secret for reference in edit.references)
+        replacements.append(originals.Replacement(name, edit.content(values), secret))
+    return replacements
+
+
+@contextmanager
+def _in_place(directory: Path, replacements: "list[Replacement]", settings: Settings) -> Iterator[None]:
+    from shim.assets.config import originals
+
+    journal = None
     try:
-        outcomes = originals.put_back(directory)
+        try:
+            if pending(directory):
+                console.note(f"moved {directory / ASIDE} to {originals.move_away(directory)}")
+            journal = originals.prepare(directory, replacements, settings.directories)
+            originals.replace(directory, journal)
+        except OSError as error:
+            raise ShimError(
+                f"cannot put the mended config in {directory}: {error.strerror}.\n"
+                "Nothing was changed. The directory must be writable and have room, for the installer too."
+            ) from None
+        yield
+    finally:
+        _put_back(directory, journal, killed=False)
+
+
+def _put_back(directory: Path, journal: "Journal | None", *, killed: bool) -> None:
+    from shim.assets.config import originals
+
+    if not pending(directory):
+        return
+    try:
+        outcomes = originals.put_back(directory, journal)
     except OSError as error:  # The installer's exit status matters more, and the next command tries again.
         console.warn(
             f"cannot put back the files in {directory / ASIDE}: {describe(error)}\n"
             "The config in their place may hold secrets. The next command there will try again."
         )
         return
-    for path, restored, secret in outcomes:
-        if restored and killed:
+    for path, _, secret, returned in outcomes:
+        if returned and killed:
             console.note(f"{path}: put back your own file, which an interrupted run had replaced")
-        elif restored:
+        elif returned:
             log.debug(f"put back {path}")
-        elif secret:
+        elif secret and os.path.isfile(path) and os.path.getsize(path):
             console.warn(
                 f"{path} was rewritten after its secrets were filled in, so it is left as it is.\n"
                 "It may hold them in plain text: keep it out of git. `oi-shim config backups` lists yours."

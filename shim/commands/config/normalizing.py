@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plumbum import cli
 
-from shim.assets.config import diff, staging
+from shim.assets.config import diff, keeping, staging
 from shim.assets.config.review import Review
 from shim.base import atomic, console
 from shim.base.errors import ShimError
@@ -30,14 +30,14 @@ class Normalize(OnConfig):
             return 0
         with alone_in(directory, "config normalize", self.settings):
             result = self._mendable(directory, path)
-            backup = staging.back_up(result, self.settings) if result.edits else None
+            backup = keeping.back_up(result, self.settings) if result.edits else None
             for edit in result.edits:
                 staging.ensure_unchanged(edit)
                 atomic.write(edit.document.path, edit.content({}))
                 for step in edit.steps:
                     console.note(step.summary)
         if backup:
-            console.note(f"the file as it was is in {backup}")
+            console.note(f"the files as they were are in {backup.folder}")
         return 0
 
     def _mendable(self, directory: Path, path: Path | None) -> Review:
@@ -53,4 +53,6 @@ class Normalize(OnConfig):
             if finding.severity is not Severity.NOTE:
                 console.warn(str(finding))
         edits = tuple(dataclasses.replace(edit, references=()) for edit in result.edits if edit.changes)
-        return dataclasses.replace(result, edits=edits)
+        changed = tuple(edit.document.path for edit in edits)
+        kept = tuple(dict.fromkeys((*result.consumed, *changed)))
+        return Review(result.directory, edits=edits, consumed=kept)

@@ -1,22 +1,26 @@
 """`oi-shim config backups` and `oi-shim config restore`."""
 
+import filecmp
+import itertools
 import os
 from pathlib import Path
 
 from plumbum import cli
 
-from shim.assets import backups
-from shim.assets.record import STATE
+from shim.assets import afresh, backups, state
+from shim.assets.backups import Backup
+from shim.assets.config import copies, document
 from shim.base import atomic, console
 from shim.base.errors import ShimError
+from shim.base.quoting import quoted
+from shim.base.terminal import printable
 from shim.commands import rendering
 from shim.commands.base import Command
 from shim.commands.config.subject import alone_in
-from shim.installer.commands import CONFIGS
 
 
 class Backups(Command):
-    """List the kept copies of consumed configs, newest first."""
+    """List the kept copies of consumed configs and manifests, newest first."""
 
     dir = cli.SwitchAttr("--dir", str, argname="D", help="Only those of this asset directory")
     json = cli.Flag("--json", help="Print JSON")
@@ -44,7 +48,7 @@ class Backups(Command):
 
 
 class Restore(Command):
-    """Bring back an asset directory's newest backup. Never overwrites a file."""
+    """Bring back an asset directory's newest backup. Never overwrites a file that holds anything."""
 
     dir = cli.SwitchAttr("--dir", str, argname="D", default=".", help="The asset directory")
     id = cli.SwitchAttr("--from", str, argname="ID", help="Another backup, from any directory")
@@ -53,29 +57,23 @@ class Restore(Command):
         directory = Path(self.dir)
         backup = self._chosen(directory)
         if self.settings.dry_run:
-            _ensure_vacant(directory, backup)
-            rendering.print_lines(f"would copy {', '.join(backup.files)} from {backup.folder} to {directory}")
-            return 0
-        directory.mkdir(parents=True, exist_ok=True)
-        with alone_in(directory, "config restore", self.settings):
-            _ensure_vacant(directory, backup)
-            for name in backup.files:
-                atomic.write(directory / name, (backup.folder / name).read_bytes())
-                console.note(f"restored {directory / name} as it was at {backup.saved}")
-        if (directory / STATE).exists():
-            console.warn(
-                f"{directory} holds an earlier run's state. If this config differs from the one in it, the\n"
-                "next run discards edited manifests, and it reuses old certificates either way. For a new\n"
-                f"cluster use a new directory: oi-shim config restore --from {backup.id} --dir NEW"
-            )
+            names = _restorable(directory, backup)
+            print(printable(f"would copy {', '.join(names)} from {backup.folder} to {directory}"))
+        else:
+            directory.mkdir(parents=True, exist_ok=True)
+            with alone_in(directory, "config restore", self.settings):
+                names = _restorable(directory, backup)
+                for name in names:
+                    _restore(backup, name, directory)
+        if backup.configs and state.read(directory).config:
+            _warn_of_state(directory, backup)
+        self._mention_manifests(directory, backup)
         return 0
 
-    def _chosen(self, directory: Path) -> backups.Backup:
+    def _chosen(self, directory: Path) -> Backup:
         if self.id is None:
-            # `normalize --write` also backs up templates of other names.
-            consumed = set(CONFIGS)
             kept = backups.listed(self.settings.directories, directory)
-            matches = [backup for backup in kept if consumed & set(backup.files)] or kept
+            matches = [backup for backup in kept if backup.configs] or kept
         else:
             matches = [backup for backup in backups.listed(self.settings.directories) if backup.id == self.id]
         if not matches:
@@ -85,11 +83,71 @@ class Restore(Command):
             )
         return matches[0]
 
-
-def _ensure_vacant(directory: Path, backup: backups.Backup) -> None:
-    for name in backup.files:
-        if os.path.lexists(directory / name):
-            raise ShimError(
-                f"{directory / name} already exists, and nothing was restored.\n"
-                f"Move it away first, or compare it with {backup.folder / name}."
+    def _mention_manifests(self, directory: Path, restored: Backup) -> None:
+        """Those that were edited after the config had been consumed are in a later backup."""
+        if not restored.configs:
+            return
+        kept = backups.listed(self.settings.directories, restored.directory, quietly=True)
+        later = reversed([backup for backup in kept if backup.id > restored.id])
+        of_this_config = list(itertools.takewhile(lambda backup: not backup.configs, later))
+        manifests = [backup for backup in of_this_config if any("/" in name for name in backup.files)]
+        if manifests:
+            console.note(
+                f"the manifests that you then added or edited are in {manifests[-1].folder}.\n"
+                "Once the installer has written its own again, run: "
+                + afresh.restore_command(manifests[-1], directory)
             )
+
+
+def _restorable(directory: Path, backup: Backup) -> list[str]:
+    """A config that is in the way stops it all. Any other such file is passed over."""
+    names, passed_over = [], []
+    for name in backup.files:
+        path, copy = directory / name, backup.folder / name
+        if any((directory / folder).is_symlink() for folder in Path(name).parents[:-1]):
+            raise ShimError(
+                f"{path.parent} is reached by a link, through which oi-shim never writes. "
+                f"Nothing was restored.\nCopy the files yourself, from {backup.folder}."
+            )
+        if _is_vacant(path):
+            names.append(name)
+        elif name in backup.configs or "/" not in name:
+            raise ShimError(
+                f"{path} already exists, and nothing was restored.\n"
+                f"Move it away first, or compare them: diff {quoted(copy)} {quoted(path)}"
+            )
+        elif not (path.is_file() and filecmp.cmp(copy, path, shallow=False)):
+            passed_over.append(
+                f"{printable(str(path))} already exists, and is left as it is.\n"
+                f"To see how yours differed, run: {printable(f'diff {quoted(copy)} {quoted(path)}')}"
+            )
+    for warning in passed_over:
+        console.warn(warning)
+    return names
+
+
+def _is_vacant(path: Path) -> bool:
+    """`agent create agent-config-template` leaves an empty file."""
+    if path.is_symlink():
+        return False
+    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+
+
+def _restore(backup: Backup, name: str, directory: Path) -> None:
+    path, content = directory / name, (backup.folder / name).read_bytes()
+    if name in backup.configs and directory.resolve() != backup.directory:
+        content = copies.moved(document.load_file(backup.folder / name), backup.directory) or content
+    path.parent.mkdir(parents=True, exist_ok=True)
+    atomic.write(path, content)
+    console.note(printable(f"restored {path} as it was at {backup.saved}"))
+
+
+def _warn_of_state(directory: Path, backup: Backup) -> None:
+    files = " ".join(quoted(directory / name) for name in backup.configs)
+    elsewhere = afresh.restore_command(backup, afresh.new_directory(directory))
+    console.warn(
+        f"{directory} holds an earlier run's state. With a config beside it, even the very same one, the\n"
+        "next `create` discards the manifests that you added or edited, and `agent wait-for` fails.\n"
+        f"To go on with that cluster, take the config away again: rm {files}\n"
+        f"To read it, or for a new cluster, use a new directory: {elsewhere}"
+    )

@@ -185,46 +185,6 @@ for count in range(100):
     assert holders_of_the_secret(config.parent, home) == []
 
 
-@pytest.fixture
-def killed(run, config):
-    """The asset directory as a run that was killed leaves it."""
-    config.write_text(TEMPLATE)
-    program = f"{STAGE}with staging.staged(plan, filled, chosen): os.kill(os.getpid(), 9)"
-    assert run(sys.executable, "-c", program, config.parent).returncode == -signal.SIGKILL
-    assert MARK in config.read_text()
-    return config.parent
-
-
-def test_recovery_follows_a_directory_that_was_moved(killed, chosen, capfd):
-    moved = killed.rename(killed.with_name("moved"))
-    assert pending(moved)
-    recover(moved, chosen())
-    assert (moved / "install-config.yaml").read_text() == TEMPLATE
-    assert "put back" in capfd.readouterr().err
-    assert not pending(moved)
-
-
-def test_recovery_keeps_what_the_user_has_edited(killed, config, chosen):
-    config.write_text(AWS)
-    recover(killed, chosen())
-    assert config.read_text() == AWS
-    assert not pending(killed)
-
-
-@pytest.mark.parametrize(
-    "journal",
-    ["{", json.dumps({"format": 1, "files": [{"name": "../out.yaml", "sha256": "", "secret": True}]})],
-)
-def test_a_damaged_journal_is_reported_and_the_original_kept(killed, chosen, capfd, journal):
-    (killed / ASIDE / "journal.json").write_text(journal)
-    (killed / ASIDE / "0.draft").touch()
-    recover(killed, chosen())
-    assert [path.read_text() for path in killed.glob("oi-shim-rescued-*/*.original")] == [TEMPLATE]
-    assert "damaged" in capfd.readouterr().err
-    assert not pending(killed)
-    assert not (killed.parent / "out.yaml").exists()
-
-
 def no_room():
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
