@@ -46,9 +46,20 @@ def main() -> NoReturn:
 
 def _installer_command(invocation: Invocation, settings: Settings) -> int:
     untouched = settings.off or is_nested()
-    checked = not untouched and (invocation.traits.uses_assets or settings.dry_run)
     if not untouched:
         _recover(invocation, settings)
+    if invocation.traits.uses_assets and (settings.template or settings.name):
+        from shim.run import templates
+
+        if templates.applies(invocation.traits, invocation.directory, settings, untouched=untouched):
+            return templates.around(
+                invocation.directory, settings, lambda: _choose_and_run(invocation, settings, untouched)
+            )
+    return _choose_and_run(invocation, settings._replace(template=None, name=None), untouched)
+
+
+def _choose_and_run(invocation: Invocation, settings: Settings, untouched: bool) -> int:
+    checked = not untouched and (invocation.traits.uses_assets or settings.dry_run)
     try:
         choice = selection.select(invocation, settings, fetch=not settings.dry_run)
     except NotFetched as error:  # Only in a dry run.

@@ -28,10 +28,7 @@ def restore_command(backup: Backup, directory: Path) -> str:
 
 def advice(directory: Path, directories: Directories) -> str:
     """A sentence that begins in lower case."""
-    try:
-        backup = backups.newest_with_config(directories, directory)
-    except OSError:
-        backup = None
+    backup = backups.newest_with_config(directories, directory)
     if backup is None:
         return "use a new directory."
     return f"put the config in a new directory: {restore_command(backup, new_directory(directory))}"

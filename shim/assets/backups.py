@@ -59,28 +59,38 @@ def keep(directory: Path, contents: Mapping[str, bytes], directories: Directorie
         return folder
 
 
-def listed(directories: Directories, directory: Path | None = None, *, quietly: bool = False) -> list[Backup]:
-    """Newest first. `quietly`: with no warning about a damaged one."""
+def listed(directories: Directories, directory: Path | None = None) -> list[Backup]:
+    """Newest first, with a warning for each that is damaged."""
     root = _root(directories)
     wanted = Path(os.path.realpath(directory)) if directory else None
     found = []
     for name in _names(root):
-        if name.endswith(_UNFINISHED) or (wanted and not name.endswith(_tag(wanted))):
+        if name.endswith(_UNFINISHED):
             continue
         backup = _read(root / name)
-        if backup and wanted in (None, backup.directory):
+        if backup is None:
+            problem = f"{root / name} is damaged or from another version of oi-shim."
+            console.warn(f"{problem} Its files can be copied by hand.")
+        elif wanted in (None, backup.directory):
             found.append(backup)
-        elif not (backup or quietly):
-            console.warn(
-                f"{root / name} is damaged or from another version of oi-shim. "
-                "Its files can be copied by hand."
-            )
     return found
+
+
+def of_directory(directories: Directories, directory: Path) -> list[Backup]:
+    """Newest first, and in silence: for a run, which reports trouble with the home when it keeps one."""
+    root, wanted = _root(directories), Path(os.path.realpath(directory))
+    tag = _tag(wanted)
+    try:
+        names = [name for name in _names(root) if name.endswith(tag)]
+    except OSError:
+        return []
+    readable = filter(None, (_read(root / name) for name in names))
+    return [backup for backup in readable if backup.directory == wanted]
 
 
 def newest_with_config(directories: Directories, directory: Path) -> Backup | None:
     """Others hold only manifests, or files of other names that were normalised."""
-    return next((backup for backup in listed(directories, directory, quietly=True) if backup.configs), None)
+    return next((backup for backup in of_directory(directories, directory) if backup.configs), None)
 
 
 def newest_config(directories: Directories, directory: Path) -> Path | None:

@@ -46,7 +46,7 @@ def note_rewrites(review: Review, handed_over: dict[str, bytes], backup: Backup)
             from shim.assets.config import rewrites
 
             rewrites.note(backup.folder, rewritten)
-    except OSError as error:
+    except (OSError, ImportError) as error:  # The shim may have been upgraded meanwhile.
         log.debug(f"cannot note what the installer rewrote: {describe(error)}")
         return
     for name in (name for name, content in rewritten.items() if not content):
@@ -57,7 +57,7 @@ def note_rewrites(review: Review, handed_over: dict[str, bytes], backup: Backup)
 def _contents(review: Review, settings: Settings) -> dict[str, bytes]:
     directory = review.directory
     begun = os.path.exists(directory / STATE)
-    earlier = _earlier(directory, settings) if begun else []
+    earlier = backups.of_directory(settings.directories, directory) if begun else []
     contents = _read(directory, review.consumed)
     if contents and earlier:
         from shim.assets.config import rewrites
@@ -65,13 +65,6 @@ def _contents(review: Review, settings: Settings) -> dict[str, bytes]:
         contents = {name: rewrites.as_written(directory, name, contents[name], earlier) for name in contents}
     known = {name for backup in earlier for name in backup.files}
     return contents | inputs.of_user(directory, review.taken, known)
-
-
-def _earlier(directory: Path, settings: Settings) -> list[Backup]:
-    try:
-        return backups.listed(settings.directories, directory, quietly=True)
-    except OSError:  # Keeping the new one will say what is wrong with the shim's home.
-        return []
 
 
 def _read(directory: Path, paths: Iterable[Path]) -> dict[str, bytes]:

@@ -123,7 +123,7 @@ def move_away(directory: Path) -> Path:
 def _are_backed_up(directory: Path, found: Journal, directories: Directories) -> bool:
     """The first release wrote no receipts. It did back up each config before it set that aside."""
     try:
-        kept = backups.listed(directories, directory, quietly=True)
+        kept = backups.of_directory(directories, directory)
         vouched = {each.kept for each in listed(directory, found) if _is_among(each, directory, kept)}
         return vouched == set(_waiting(directory))
     except OSError:

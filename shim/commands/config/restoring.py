@@ -87,7 +87,7 @@ class Restore(Command):
         """Those that were edited after the config had been consumed are in a later backup."""
         if not restored.configs:
             return
-        kept = backups.listed(self.settings.directories, restored.directory, quietly=True)
+        kept = backups.of_directory(self.settings.directories, restored.directory)
         later = reversed([backup for backup in kept if backup.id > restored.id])
         of_this_config = list(itertools.takewhile(lambda backup: not backup.configs, later))
         manifests = [backup for backup in of_this_config if any("/" in name for name in backup.files)]

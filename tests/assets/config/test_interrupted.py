@@ -161,7 +161,9 @@ def test_every_report_says_so_and_judges_the_users_own_file_as_the_run_does(shim
     kill(TEMPLATE)
     before = runs.snapshot(assets)
     doctor = runs.report(shim, "--dir", assets)
-    checks = [json.loads(shim("config", "check", "--json", *at).stdout) for at in (["--dir", assets], [config])]
+    checks = [
+        json.loads(shim("config", "check", "--json", *at).stdout) for at in (["--dir", assets], [config])
+    ]
     dry = shim("create", "cluster", "--dir", assets, "--shim-dry-run")
     assert runs.snapshot(assets) == before and MARK in config.read_text()
     assert all("staging-pending" in runs.findings(report) for report in (doctor, *checks))

@@ -52,7 +52,9 @@ def generate(directory, files):
     """Write files as the installer does: each is in its state too."""
     write(directory, files)
     listed = [{"Filename": name, "Data": base64.b64encode(files[name].encode()).decode()} for name in files]
-    (directory / ".openshift_install_state.json").write_text(json.dumps({"*a": {"FileList": listed}}, indent=4))
+    (directory / ".openshift_install_state.json").write_text(
+        json.dumps({"*a": {"FileList": listed}}, indent=4)
+    )
 
 
 def advised(result):

@@ -1,15 +1,11 @@
-import json
 import os
 import re
 import resource
-import signal
 import sys
 
 import pytest
 import yaml
 
-from shim.assets.config.pending import ASIDE, pending
-from shim.assets.config.staging import recover
 from shim.base.errors import ShimError
 from tests.assets.config.texts import (
     AWS,
