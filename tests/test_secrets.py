@@ -1,5 +1,6 @@
 """Secrets, against a real Secret Service on a private bus, and with no keyring at all."""
 
+import itertools
 import json
 import os
 import pty
@@ -11,7 +12,7 @@ import yaml
 
 from shim.base import secrets
 from tests.assets.config.texts import MARK, MARKED_PULL_SECRET, with_pull_secret
-from tests.support import standin
+from tests.support import runs, standin
 from tests.support.tools import SHIM
 
 SERVE = """
@@ -115,6 +116,41 @@ def test_a_locked_keyring_is_named_and_the_config_left_alone(shim, run, keyring,
     assert "the keyring is locked" in result.stderr
     optional = run(sys.executable, "-c", FIND, secrets.PULL_SECRET)
     assert (optional.stdout, "locked" in optional.stderr) == ("None\n", True)
+
+
+@pytest.fixture
+def reports(shim, tmp_path):
+    """The doctor's report and a dry run, on a config that refers to a secret."""
+    (tmp_path / "install-config.yaml").write_text(with_pull_secret("keyring:pull-secret"))
+    installer = f"--shim-installer={standin.build('4.19', light=True)}"
+    return lambda: (runs.report(shim, installer), shim("create", "cluster", "--shim-dry-run", installer))
+
+
+@pytest.mark.linux
+def test_with_the_keyring_unlocked_a_missing_secret_shows_before_a_run(shim, keyring, reports):
+    doctor, dry = reports()
+    assert "secret-missing" in runs.findings(doctor)
+    assert (dry.returncode, "oi-shim secret set pull-secret" in dry.stderr) == (125, True)
+    shim("secret", "set", "pull-secret", input=MARKED_PULL_SECRET, check=True)
+    doctor, dry = reports()
+    assert "secret-missing" not in runs.findings(doctor) and dry.returncode == 0
+    assert "pull-secret" not in repr(doctor["not_checked"])
+
+
+@pytest.mark.linux
+def test_with_the_keyring_locked_a_secret_is_not_checked_and_nobody_is_asked(run, keyring, reports):
+    run(sys.executable, "-c", LOCK, check=True)
+    watch = ["dbus-monitor", "--session", "type=method_call"]
+    with subprocess.Popen(watch, stdout=subprocess.PIPE, text=True) as monitor:
+        monitor.stdout.readline()
+        doctor, dry = reports()
+        run("dbus-send", "--type=method_call", "--dest=org.freedesktop.DBus", "/", "test.Reports.Done")
+        calls = "".join(itertools.takewhile(lambda line: "member=Done" not in line, monitor.stdout))
+        monitor.terminate()
+    assert '"Locked"' in calls and "member=Unlock" not in calls and "member=Prompt" not in calls
+    assert 'the secret "pull-secret"' in [each["subject"] for each in doctor["not_checked"]]
+    assert "secret-missing" not in runs.findings(doctor)
+    assert (dry.returncode, 'Not checked: the secret "pull-secret"' in dry.stderr) == (0, True)
 
 
 @pytest.mark.parametrize("backend", ["fail", "null"])

@@ -1,0 +1,188 @@
+"""Starting an asset directory from a template, and starting again after a failed install."""
+
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from shim import cluster
+from shim.assets import afresh, backups, lock
+from shim.assets.config.document import Config, Document
+from shim.assets.record import METADATA, STATE
+from shim.base import atomic, console
+from shim.base.errors import ShimError, UsageError, describe
+from shim.base.quoting import quoted
+from shim.base.settings import Settings, is_path
+from shim.installer import commands
+from shim.installer.commands import CONFIGS, INSTALL_CONFIG, InstallerCommand
+from shim.run.selection import Choice
+
+
+def applies(
+    command: InstallerCommand, directory: Path, settings: Settings, *, untouched: bool = False
+) -> bool:
+    """A template in a variable or in config.toml steps aside where an option would be refused."""
+    option = next((f"--shim-{name}" for name in ("name", "template") if name in settings.given), None)
+    if option and not command.creates:
+        # `destroy cluster --shim-name lab` would destroy whichever cluster the working directory holds.
+        raise UsageError(
+            f"{option} is for starting a cluster, and `{command.name}` goes by --dir alone.\n"
+            "To find a cluster's directory by its name, run: oi-shim clusters list"
+        )
+    if option and untouched:
+        raise UsageError(f"{option} cannot be used with --shim-off, or from a hook.")
+    if option and settings.template is None:
+        raise UsageError("--shim-name names a cluster that is made from a template: add --shim-template FILE")
+    if untouched or not command.creates or settings.template is None:
+        return False
+    if option is None and _goes_on(directory, settings.name):
+        console.note(f"{directory} has a config of its own, so the template {settings.template} is not used")
+        return False
+    return True
+
+
+def suppose(command: InstallerCommand | None, directory: Path, settings: Settings) -> None:
+    """For `doctor`: have any template judged as if it were in the directory."""
+    if os.path.exists(directory / STATE) and not settings.given & {"name", "template"}:
+        return
+    if applies(command or commands.named("create cluster"), directory, settings):
+        cluster.suppose(directory, _fitting(directory, settings))
+
+
+def around(directory: Path, settings: Settings, run: Callable[[], int]) -> int:
+    """Copy the template and run the command. If that fails before it has begun, the copy goes again."""
+    from shim.assets.config import template
+
+    configs = _fitting(directory, settings)
+    if settings.dry_run:
+        cluster.suppose(directory, configs)
+        console.note(f"plan: start {directory} with a copy of {settings.template}")
+        return run()
+    contents = {
+        directory / name: template.document_of(config).source.content for name, config in configs.items()
+    }
+    new_files = {path: content for path, content in contents.items() if not os.path.lexists(path)}
+    new_folders = [folder for folder in (directory, *directory.parents) if not os.path.lexists(folder)]
+    status = None
+    try:
+        _write(directory, new_files)
+        cluster.read.cache_clear()
+        status = run()
+        return status
+    finally:
+        if status != 0 and _withdraw(directory, new_files, new_folders):
+            console.note(
+                f"{directory / INSTALL_CONFIG} was a copy of {settings.template}, and is removed again.\n"
+                "Make any correction in the template, and repeat the command."
+            )
+
+
+def retry_advice(directory: Path, settings: Settings, choice: Choice, version: str | None) -> str | None:
+    """After a failed `create cluster`: the commands for a clean retry with the same release."""
+    if not os.path.exists(directory / STATE) or os.path.lexists(directory / INSTALL_CONFIG):
+        return None  # Nothing was consumed, so the same command can be repeated.
+    fresh = afresh.new_directory(directory)
+    create = f"oi-shim {_same_release(settings, choice, version)} create cluster --dir {quoted(fresh)}"
+    if settings.template:
+        name = f" --shim-name {settings.name}" if settings.name else ""
+        lines = [f"{create} --shim-template {quoted(Path(settings.template))}{name}"]
+    elif backup := backups.newest_with_config(settings.directories, directory):
+        lines = [afresh.restore_command(backup, fresh), create]
+    else:
+        return None
+    if os.path.exists(directory / METADATA):
+        lines.insert(0, f"oi-shim destroy cluster --dir {quoted(directory)}")
+    return "\n  ".join(["to start again from nothing, with the same release, run:", *lines])
+
+
+def _same_release(settings: Settings, choice: Choice, version: str | None) -> str:
+    if not (choice.stored and version):
+        return f"--shim-installer {quoted(choice.path.absolute())}"
+    asked = settings.installer or (choice.record.asked if choice.record else None) or ""
+    is_pull_spec = "/" in asked and not is_path(asked)  # A registry's build may be on no mirror.
+    words = [f"+{asked if is_pull_spec else version}"]
+    if "payload-arch" in settings.given:
+        words.append(f"--shim-payload-arch={settings.payload_arch}")
+    return shlex.join(words)
+
+
+def _goes_on(directory: Path, name: str | None) -> bool:
+    """Whether the directory is part of the way to a cluster, and to the one that is asked for."""
+    here = cluster.read(directory)
+    config = here.config.content if here.config else here.remembered_config
+    begun = config or here.configs or os.path.isdir(directory / "cluster-manifests")
+    if not begun or here.state.made_cluster or _has_been_installed(directory):
+        return False
+    if name is None:
+        return True
+    return isinstance(config, Document) and any(
+        root.text_at("metadata.name") == name for root in config.roots
+    )
+
+
+def _has_been_installed(directory: Path) -> bool:
+    """`create ignition-configs` writes metadata.json too, beside bootstrap.ign, and builds nothing."""
+    return os.path.exists(directory / METADATA) and not os.path.exists(directory / "bootstrap.ign")
+
+
+def _fitting(directory: Path, settings: Settings) -> dict[str, Config]:
+    """The template's configs, if the directory can take them."""
+    from shim.assets.config import template
+
+    assert settings.template
+    configs = template.configs(Path(settings.template), settings.name)
+    if os.path.lexists(directory) and not os.path.isdir(directory):
+        raise UsageError(f"--dir: {directory} is not a directory")
+    elsewhere = afresh.new_directory(directory)
+    if settings.name and not os.path.lexists(directory.parent / settings.name):
+        elsewhere = directory.parent / settings.name
+    advice = f"For a new cluster, use a new directory: --dir {quoted(elsewhere)}"
+    for config in configs.values():
+        if any(_is_same_file(config.path, directory / name) for name in CONFIGS):
+            raise ShimError(f"the installer would consume {config.path} itself.\n{advice}")
+    in_the_way = [name for name in (STATE, METADATA) if os.path.lexists(directory / name)]
+    # A run that was killed leaves its copy, which is as good as a new one.
+    wanted = {name: template.document_of(config).source.content for name, config in configs.items()}
+    for name, (_, _, held) in cluster.read(directory).configs.items():
+        if not (isinstance(held, Document) and held.source.content == wanted.get(name)):
+            in_the_way.append(name)
+    in_the_way += (name for name in CONFIGS if os.path.islink(directory / name))
+    if in_the_way:
+        raise ShimError(
+            f"{directory} already holds {in_the_way[0]}, and a template only starts a new directory.\n"
+            f"{advice}\nTo go on with what is there, leave out the template."
+        )
+    return configs
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    return os.path.exists(other) and os.path.samefile(one, other)
+
+
+def _write(directory: Path, files: dict[Path, bytes]) -> None:
+    try:
+        directory.mkdir(0o755, parents=True, exist_ok=True)
+        with lock.claimed(directory, "create") as claim:
+            if claim.holder or any(map(os.path.lexists, (directory / STATE, *files))):
+                raise ShimError(f"another run has begun in {directory}.\nUse another directory.")
+            for path, content in files.items():
+                atomic.write(path, content)
+    except OSError as error:
+        raise ShimError(f"cannot copy the template to {directory}: {describe(error)}") from None
+
+
+def _withdraw(directory: Path, files: dict[Path, bytes], folders: list[Path]) -> bool:
+    """Remove what was made, unless it has been built on or changed. Answers whether any file went."""
+    removed = False
+    with suppress(OSError):
+        with lock.claimed(directory, "create") as claim:
+            if claim.holder or os.path.exists(directory / STATE):
+                return False
+            for path, content in files.items():
+                if os.path.isfile(path) and path.read_bytes() == content:
+                    path.unlink()
+                    removed = True
+        for folder in folders:
+            folder.rmdir()
+    return removed

@@ -1,0 +1,165 @@
+"""`--shim-template` and `--shim-name`."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+import yaml
+
+from shim.assets.config import template
+from shim.base.errors import ShimError
+from tests.assets.config.texts import AWS, PULL_SECRET, with_pull_secret
+from tests.support import runs, standin
+
+AGENT = "apiVersion: v1beta1\nkind: AgentConfig\nmetadata:\n  name: demo\nrendezvousIP: 10.0.0.9\n"
+TEXT = "# mine\n" + with_pull_secret("file:pull.json")
+START = ("create", "cluster", "--dir", "all/lab", "--shim-template", "my t/aws.yaml", "--shim-name", "lab")
+
+
+@pytest.fixture(autouse=True)
+def source(tmp_path, monkeypatch):
+    monkeypatch.setenv("OI_SHIM_INSTALLER", str(standin.build("4.19", light=True)))
+    (tmp_path / "my t").mkdir()
+    (tmp_path / "my t/pull.json").write_text(PULL_SECRET)
+    (path := tmp_path / "my t/aws.yaml").write_text(TEXT)
+    return path
+
+
+def cluster_name(directory):
+    return json.loads((directory / "metadata.json").read_text())["clusterName"]
+
+
+def copied(path, name):
+    configs = template.configs(path, name)
+    return {role: template.document_of(config).source.content for role, config in configs.items()}
+
+
+def test_a_cluster_is_made_from_a_template_that_stays_as_it_is(shim, source, tmp_path):
+    before = runs.snapshot(source.parent)
+    shim(*START, check=True)
+    handed = (tmp_path / "all/lab/consumed-install-config.yaml").read_text()
+    assert yaml.safe_load(handed) == yaml.safe_load(AWS) | {"metadata": {"name": "lab"}}
+    assert handed.startswith("# mine\n") and runs.snapshot(source.parent) == before
+    again = shim(*START, "--shim-force")
+    assert (again.returncode, "only starts a new directory" in again.stderr) == (125, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "metadata:\n  name: old # c\nbaseDomain: old\n",
+        "Metadata: {Name: 'old'}\nbaseDomain: old\n",
+        "baseDomain: &a old\nmetadata: {name: *a}\n",
+        "metadata:\n  creationTimestamp: null\nbaseDomain: old\n",
+        "metadata:\nbaseDomain: old\n",
+        "baseDomain: old",
+        '{"baseDomain": "old"}',
+        "\ufeffbaseDomain: old\r\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["lab-1", "0420", "no"])
+def test_the_name_is_set_as_text_and_nothing_else_changes(source, text, name):
+    source.write_text(text)
+    values = yaml.safe_load(copied(source, name)["install-config.yaml"].lower())
+    assert (values["metadata"]["name"], values["basedomain"], len(values)) == (name, "old", 2)
+
+
+def test_an_agent_config_beside_the_template_is_taken_along_and_named(source):
+    source.write_text(AWS)
+    source.with_name("agent-config.yaml").write_text(AGENT)
+    assert copied(source, None) == {"install-config.yaml": AWS.encode(), "agent-config.yaml": AGENT.encode()}
+    assert copied(source, "lab")["agent-config.yaml"] == AGENT.replace("demo", "lab").encode()
+
+
+@pytest.mark.parametrize("name", ["my lab", "-lab", "Lab", "a/b", "lab\n", "a" * 64, "a..b"])
+def test_a_name_that_dns_cannot_hold_is_refused(source, name):
+    with pytest.raises(ShimError, match="cannot be a cluster's name"):
+        copied(source, name)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: None, "No such file"),
+        (Path.mkdir, "is a directory"),
+        (os.mkfifo, "not a regular file"),
+        (Path.touch, "holds no settings"),
+        (lambda path: path.write_text("a: b\n\tc: d\n"), "aws.yaml:2"),
+        (lambda path: path.write_text(AGENT), 'of kind "AgentConfig"'),
+    ],
+)
+def test_a_template_that_is_no_config_is_named(source, make, cause):
+    source.unlink()
+    make(source)
+    with pytest.raises(ShimError, match=cause):
+        copied(source, "lab")
+
+
+@pytest.mark.parametrize(
+    "held", ["install-config.yaml", "agent-config.yaml", ".openshift_install_state.json"]
+)
+def test_nothing_is_overwritten_and_no_state_is_reused(shim, tmp_path, held):
+    (tmp_path / "all/lab").mkdir(parents=True)
+    (tmp_path / "all/lab" / held).write_text("{}")
+    before = runs.snapshot(tmp_path)
+    result = shim(*START)
+    assert (result.returncode, runs.snapshot(tmp_path)) == (125, before)
+    assert f"already holds {held}" in result.stderr
+
+
+def test_the_template_itself_is_never_consumed(shim, tmp_path):
+    runs.assets(tmp_path)
+    result = shim("create", "cluster", "--shim-template", "install-config.yaml")
+    assert (result.returncode, "would consume" in result.stderr) == (125, True)
+    assert (tmp_path / "install-config.yaml").read_text() == AWS
+
+
+def test_a_refused_run_leaves_nothing_in_the_way_of_the_next(shim, source, tmp_path):
+    source.write_text(TEXT + "baseDomain: twice\n")
+    refused = shim(*START)
+    assert (refused.returncode, "correction in the template" in refused.stderr) == (125, True)
+    assert not (tmp_path / "all").exists()
+    source.write_text(TEXT)
+    assert shim(*START, env={"OI_SHIM_INSTALLER": "/bin/false"}).returncode == 1
+    shim(*START, check=True)
+
+
+def test_the_copy_that_a_killed_run_leaves_does_not_block_the_next(shim, tmp_path):
+    with runs.paused(tmp_path / "all/lab", "start", *START, cwd=tmp_path):
+        pass
+    runs.until(lambda: not runs.processes_naming(tmp_path / "all/lab"))
+    shim(*START, check=True)
+    assert cluster_name(tmp_path / "all/lab") == "lab"
+
+
+def test_a_dry_run_judges_the_template_and_writes_nothing(shim, source, tmp_path):
+    assert f"fill pullSecret with the file {source.parent}/pull.json" in shim(*START, "--shim-dry-run").stderr
+    source.write_text(TEXT + "baseDomain: twice\n")
+    result = shim(*START, "--shim-dry-run")
+    assert (result.returncode, "error: my t/aws.yaml:19" in result.stderr) == (125, True)
+    assert os.listdir(tmp_path) == ["my t"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("destroy", "cluster", "--shim-name=lab"), "goes by --dir alone"),
+        (("create", "cluster", "--shim-name=lab"), "add --shim-template"),
+        ((*START, "--shim-off"), "--shim-off"),
+    ],
+)
+def test_an_option_that_would_have_no_effect_is_refused(shim, tmp_path, words, cause):
+    result = shim(*words)
+    assert (result.returncode, cause in result.stderr, os.listdir(tmp_path)) == (125, True, ["my t"])
+
+
+def test_a_template_in_a_variable_serves_every_step_of_one_cluster_and_no_other(shim, source, tmp_path):
+    def step(command, name="lab"):
+        return shim(*command.split(), "--dir=d", env={"OI_SHIM_TEMPLATE": source, "OI_SHIM_NAME": name})
+
+    assert step("create manifests").returncode == 0
+    assert step("create cluster", "other").returncode == 125
+    assert (step("create cluster").returncode, cluster_name(tmp_path / "d")) == (0, "lab")
+    assert step("create cluster").returncode == 125
+    assert step("destroy cluster").returncode == 0
