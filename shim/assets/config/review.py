@@ -10,7 +10,7 @@ from shim.assets.config import aliases, knowledge, manifests, references, wholen
 from shim.assets.config.document import Config, Document
 from shim.assets.config.edits import Edit, Step
 from shim.assets.config.fields import Change
-from shim.assets.config.pending import pending
+from shim.assets.config.pending import own_files, pending
 from shim.assets.config.target import Target
 from shim.assets.record import STATE
 from shim.base.findings import Finding, Severity
@@ -28,10 +28,12 @@ class Review:
     consumed: tuple[Path, ...] = ()  # The configs that the command deletes or overwrites.
     rewritten: tuple[Path, ...] = ()  # Those of them that it overwrites.
     taken: tuple[str, ...] = ()  # The places where it deletes or overwrites any other file of the user's.
+    set_aside: tuple[Path, ...] = ()  # By an earlier run. They come back before anything else is done.
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return tuple(step for edit in self.edits for step in edit.steps)
+        returns = (Step("put-back", f"{path}: put back your own file") for path in self.set_aside)
+        return (*returns, *(step for edit in self.edits for step in edit.steps))
 
 
 def review(
@@ -60,6 +62,7 @@ def review(
         consumed=tuple(config.path for config in read.values()),
         rewritten=tuple(read[name].path for name in command.rewrites if name in read),
         taken=() if alone else command.takes,
+        set_aside=tuple(own_files(directory)),
     )
 
 

@@ -31,7 +31,7 @@ def staged(review: "Review", filling: "Filling", settings: Settings) -> Iterator
     replacements = _replacements(review, filling, settings) if review.edits else []
     backup = keeping.back_up(review, settings)
     with _in_place(review.directory, replacements, settings) if replacements else nullcontext():
-        for step in review.steps:
+        for step in (step for edit in review.edits for step in edit.steps):
             console.note(step.summary)
         handed_over = keeping.as_handed_over(review)
         yield Staged(backup.folder / backup.configs[0] if backup and backup.configs else None)

@@ -182,5 +182,6 @@ def test_a_relative_link_and_a_manifest_are_judged_while_they_are_set_aside(
     (assets / "openshift/host.yaml").write_text(MANIFEST)
     steps = reviewed().steps
     kill()
-    assert len(steps) == 2 and reviewed().steps == steps
+    assert [step.action for step in reviewed().steps[:2]] == ["put-back"] * 2
+    assert len(steps) == 2 and reviewed().steps[2:] == steps
     assert cluster.read(assets).config.content.source.text == METAL
