@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from shim.assets.config import knowledge
+from shim.assets.config import knowledge, outlines, scalars
 from shim.assets.config.fields import Change, Field
 from shim.assets.config.knowledge import PROFILE, Vocabulary
-from shim.assets.config.nodes import Mapping
+from shim.assets.config.nodes import Mapping, Scalar
 from shim.assets.config.target import Target
+from shim.installer import shapes
 from shim.installer.commands import INSTALL_CONFIG
 
 if TYPE_CHECKING:
@@ -18,23 +19,51 @@ UserAliases = tuple[tuple[str, str], ...]
 
 
 def changes(name: str, document: "Document", target: Target, user: UserAliases) -> Iterator[Change]:
-    if name == INSTALL_CONFIG:
-        for root in document.roots:
-            yield from _of_install_config(root, target, user)
+    for root in document.roots:
+        found = {change.steps: change for change in _numbers_as_text(name, root, target)}
+        for vocabulary in knowledge.VOCABULARIES:
+            if vocabulary.config == name:
+                found |= {change.steps: change for change in _of_vocabulary(root, vocabulary, target, user)}
+        yield from found.values()
+        if name == INSTALL_CONFIG and target.before(knowledge.OMITTED_PROFILE_WORKS):
+            yield from _omitted_profiles(root)
 
 
-def _of_install_config(root: Field, target: Target, user: UserAliases) -> Iterator[Change]:
+def _of_vocabulary(
+    root: Field, vocabulary: Vocabulary, target: Target, user: UserAliases
+) -> Iterator[Change]:
+    for field in fields_of(root, vocabulary):
+        for change in respelt(field, vocabulary, user):
+            lenient = knowledge.TAKEN_IN_ANY_CASE.get(change.new)
+            only_case = str(change.old).lower() == change.new.lower()
+            if not (only_case and lenient and target.since(lenient)):
+                yield change
+
+
+def _omitted_profiles(root: Field) -> Iterator[Change]:
+    for host in root.select(knowledge.HOSTS):
+        if isinstance(host.value, Mapping) and not host.child("hardwareProfile"):
+            steps = (*host.steps, "hardwareProfile")
+            yield Change(steps, host.line, "hardware-profile-omitted", None, knowledge.DEFAULT_PROFILE)
+
+
+def _numbers_as_text(name: str, root: Field, target: Target) -> Iterator[Change]:
+    """The text stays as it is, and gains quotes."""
+    for field, shape, _ in outlines.slots(root, outlines.of(name, target)):
+        value = field.value
+        if not (shape and shapes.is_text(shape) and isinstance(value, Scalar)) or value.tag or value.null:
+            continue
+        # Azure's zone `01` works only because it becomes `1`.
+        if not scalars.survives_as_text(value) and "zones" not in field.steps:
+            yield Change(field.steps, field.line, "number-as-text", value.text, value.text)
+
+
+def vocabulary_at(name: str, place: str) -> Vocabulary | None:
+    """`place` is in lower case."""
     for vocabulary in knowledge.VOCABULARIES:
-        for field in fields_of(root, vocabulary):
-            for change in respelt(field, vocabulary, user):
-                lenient = knowledge.TAKEN_IN_ANY_CASE.get(change.new)
-                if not (lenient and target.since(lenient) and str(change.old).lower() == change.new.lower()):
-                    yield change
-    if target.before(knowledge.OMITTED_PROFILE_WORKS):
-        for host in root.select(knowledge.HOSTS):
-            if isinstance(host.value, Mapping) and not host.child("hardwareProfile"):
-                steps = (*host.steps, "hardwareProfile")
-                yield Change(steps, host.line, "hardware-profile-omitted", None, knowledge.DEFAULT_PROFILE)
+        if vocabulary.config == name and place in map(str.casefold, vocabulary.places):
+            return vocabulary
+    return None
 
 
 def respelt(field: Field, vocabulary: Vocabulary, user: UserAliases) -> Iterator[Change]:
@@ -65,12 +94,12 @@ def table() -> str:
     """The table in docs/install-config.md: `python -m shim.assets.config.aliases` prints it."""
     rows = ["| Field | Values | Aliases |", "|---|---|---|"]
     for vocabulary in knowledge.VOCABULARIES:
-        cells = (
-            (f"`{place}`" for place in vocabulary.places),
-            (f"`{value}`" for value in vocabulary.values),
-            (f"{f'`{alias}`' if alias else 'no value'} for `{value}`" for alias, value in vocabulary.aliases),
-        )
-        rows.append("| " + " | ".join(", ".join(cell) for cell in cells) + " |")
+        fields = ", ".join(f"`{place}`" for place in vocabulary.places)
+        if vocabulary.config != INSTALL_CONFIG:
+            fields += f" in `{vocabulary.config}`"
+        values = ", ".join(f"`{value}`" for value in vocabulary.values)
+        others = (f"`{alias}` for `{value}`" for alias, value in vocabulary.aliases)
+        rows.append(f"| {fields} | {values} | {', '.join(others).replace('``', 'no value')} |")
     return "\n".join(rows)
 
 

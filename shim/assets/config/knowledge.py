@@ -1,11 +1,13 @@
-"""What installers accept in install-config.yaml, release by release. A new release changes only this file."""
+"""What installers accept in their configs, release by release, where their schemas do not tell."""
 
 from typing import NamedTuple
 
 from shim.base.platforms import ARCH_ALIASES
+from shim.installer.commands import AGENT_CONFIG, IMAGE_CONFIG, IMAGE_INSTALLATION_CONFIG, INSTALL_CONFIG
 
 Version = tuple[int, ...]
 
+NEWEST_RELEASE: Version = (5, 0)  # That this file and `outlines` were compared with.
 HOSTS = "platform.baremetal.hosts[]"
 POOLS = ("controlPlane", "compute[]", "arbiter")
 MANIFEST_FOLDERS = ("openshift", "manifests")
@@ -19,6 +21,7 @@ class Vocabulary(NamedTuple):
     places: tuple[str, ...]
     values: tuple[str, ...]
     aliases: tuple[tuple[str, str], ...] = ()
+    config: str = INSTALL_CONFIG
 
 
 # The first release to know each.
@@ -60,19 +63,47 @@ VOCABULARIES = (
     ),
     ROLE,
     NETWORK_TYPE,
+    ROLE._replace(places=("hosts[].role",), config=AGENT_CONFIG),
+    ARCHITECTURE._replace(
+        places=("architecture",), values=("amd64", "arm64"), config=IMAGE_INSTALLATION_CONFIG
+    ),
+)
+
+# No installer enforces its schema's lists of values. These places, in lower case, have checks of their own.
+ENFORCED_VALUE_LISTS = (
+    "additionaltrustbundlepolicy",
+    "compute[].architecture",
+    "compute[].hyperthreading",
+    "controlplane.architecture",
+    "controlplane.hyperthreading",
+    "credentialsmode",
+    "hosts[].role",
+    "platform.baremetal.provisioningnetwork",
+    "publish",
+)
+# At places that end so, installers take values that their schemas leave out.
+INCOMPLETE_VALUE_LISTS = (
+    "baselinecapabilityset",
+    "cloudname",
+    "identity.type",
+    "osdisk.disktype",
+    "osimagestream",
+    "serviceendpoints[].name",
 )
 
 TAKEN_IN_ANY_CASE: dict[str, Version] = {"OpenShiftSDN": (4, 6)}
 OMITTED_PROFILE_WORKS: Version = (4, 3, 5)
 WORKER_PROFILES_UNCHECKED: Version = (4, 10)  # Before it, any host's bad profile stops `create cluster`.
 DUPLICATE_KEYS_FATAL: Version = (4, 10)
-UNKNOWN_KEYS_FATAL: tuple[Version, ...] = ((4, 10),)  # So are the newest releases, to which no key is new.
+UNKNOWN_KEYS_FATAL: Version = (4, 10)  # In that release alone.
+UNKNOWN_KEYS_FATAL_AGAIN: Version = (4, 22)  # Unless INVOKER is set.
+INVOKER = "OPENSHIFT_INSTALL_INVOKER"
 REMOVED_NETWORK_TYPES: dict[str, Version] = {"OpenShiftSDN": (4, 15), "Kuryr": (4, 15)}
 DEFAULT_REPLICAS = 3
 
 # A place: the first release to know it, and what older ones call it.
 _ON_PREMISES = ("baremetal", "nutanix", "openstack", "vsphere")
-NEW_KEYS: dict[str, tuple[Version, str | None]] = {
+_NEW_IN_INSTALL_CONFIG: dict[str, tuple[Version, str | None]] = {
     "fips": ((4, 3), None),
     "publish": ((4, 3), None),
     "networking.machineNetwork": ((4, 3, 5), "machineCIDR"),
@@ -93,6 +124,27 @@ NEW_KEYS: dict[str, tuple[Version, str | None]] = {
     "imageDigestSources": ((4, 14), "imageContentSources"),
     "operatorPublishingStrategy": ((4, 15), None),
 }
+NEW_KEYS: dict[str, dict[str, tuple[Version, str | None]]] = {
+    INSTALL_CONFIG: _NEW_IN_INSTALL_CONFIG,
+    AGENT_CONFIG: {"bootArtifactsBaseURL": ((4, 14), None), "minimalISO": ((4, 18), None)},
+    IMAGE_CONFIG: dict.fromkeys(("cluster_id", "infra_id", "nodeLabels"), ((4, 18), None)),
+    IMAGE_INSTALLATION_CONFIG: {
+        "coreosInstallerArgs": ((4, 18), None),
+        "releaseRegistry": ((4, 19), None),
+        "architecture": ((4, 20), None),
+    },
+}
+
+# Keys that get copied in from other files, such as oc-mirror's, and what the installer may call them.
+BORROWED_KEYS = {
+    "imageDigestMirrors": ("imageDigestSources", "imageContentSources"),
+    "repositoryDigestMirrors": ("imageDigestSources", "imageContentSources"),
+    "mac-address": ("macAddress", "bootMACAddress"),
+    "name": ("hostname",),
+    "hostname": ("name",),
+}
+INSTALL_CONFIG_ONLY = ("baseDomain", "pullSecret", "sshKey", "additionalTrustBundle", "proxy")
+LOGIN_SECTIONS = ("bmc", "credentials", "prismcentral", "proxy", "vcenters", "vsphere")
 
 # The top-level keys that hold mappings or lists. Any other is there to hold anchors, and is ignored.
 _SECTIONS = (

@@ -52,6 +52,7 @@ _INSTALL_CONFIG_PATH = re.compile(
 _NEVER_SHOWN = re.compile(r"(?i)pullSecret|sshKey|TrustBundle|password|https?Proxy|ignitionConfig")
 _LONGEST_VALUE = 80
 _LONGEST_EVIDENCE = 300
+_MOST_READ = 100_000  # Of one complaint.
 _MOST_FINDINGS = 100
 
 _YAML_ERROR = re.compile(r"error converting YAML to JSON: (?:yaml: )?(?:line (\d{1,9}): )?(.*)")
@@ -63,6 +64,7 @@ _WRONG_TYPE = re.compile(
 _BAD_CIDR = re.compile(r"invalid CIDR address: (.*)")
 _UNDECODED = re.compile(r"error unmarshaling JSON: (?:while decoding JSON: )?(.*)")
 _TOO_MANY_HOSTS = re.compile(r"the number of (\w+) hosts defined \(\d+\) exceeds the configured (\w+) repl.*")
+_NO_ZONE = re.compile(r"(?i)no public route53 zone found.*")
 _GIVEN = {
     "array": "a list",
     "object": "a mapping",
@@ -82,11 +84,13 @@ _ADVICE = {
 _ANY_ADVICE = ("the installer rejects {field}.", "Correct it, as the installer's words above say.")
 
 
-def findings(message: str, configs: Mapping[str, Config], *, secrets: Iterable[str] = ()) -> list[Finding]:
+def findings(
+    message: str, configs: Mapping[str, Config], *, secrets: Iterable[str] = (), unless: str | None = None
+) -> list[Finding]:
     """Empty if the message is no rejection of a config.
 
     `configs` may lack the file: the findings then have its usual name and no line. `secrets` are any values
-    to mask beyond those that the configs hold.
+    to mask beyond those that the configs hold. A complaint whose detail matches `unless` is left out.
     """
     listed = complaints.within(message)
     name = _file_named(message[: listed[0].start] if listed else message)
@@ -94,19 +98,33 @@ def findings(message: str, configs: Mapping[str, Config], *, secrets: Iterable[s
         name = INSTALL_CONFIG
     if name is None and _TOO_MANY_HOSTS.search(message):
         name = AGENT_CONFIG
+    if name is None and (_NO_ZONE.search(message) or _is_crash_on_feature_set(message)):
+        name = INSTALL_CONFIG
     if name is None:
         return []
     known = {*secrets, *secret_values.of(configs)}
     file = _RejectedFile(name, configs.get(name), known)
     if _is_about_hosts_of_install_config(message, configs):
         file = _RejectedFile(INSTALL_CONFIG, configs[INSTALL_CONFIG], known, ("platform", "baremetal"))
-    found = _of_complaints(listed, file) if listed else _of_other(message, file)
+    kept = [each for each in listed if not (unless and re.search(unless, each.detail))]
+    found = _of_complaints(kept, file) if listed else _of_other(message, file)
     distinct: dict[tuple[str, int | None, str | None], Finding] = {}
     for finding in found:
         distinct.setdefault((finding.message, finding.line, finding.evidence), finding)
         if len(distinct) == _MOST_FINDINGS:
             break
     return list(distinct.values())
+
+
+def evidence_of(message: str, configs: Mapping[str, Config], *, secrets: Iterable[str] = ()) -> str:
+    """For a message that is no rejection: its first line, without the chain of assets that led there."""
+    first = masking.masked(message.strip()[:_MOST_READ], {*secrets, *secret_values.of(configs)}).split("\n")[0]
+    return _shortened(re.sub(r'^.*failed to (?:load|generate) asset "[^"]*": ', "", first))
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_EVIDENCE else f"{text[:_LONGEST_EVIDENCE]}..."
 
 
 class _RejectedFile:
@@ -117,10 +135,12 @@ class _RejectedFile:
         root = _root(config)
         self.finder = Finder(root) if root else None
 
+    def line_of(self, key: str) -> int | None:
+        field = self.finder.nearest((*self.base, key))[0] if self.finder else None
+        return field.key_line if field else None
+
     def finding(self, id: str, message: str, fix: str, line: int | None, evidence: str) -> Finding:
-        evidence = " ".join(masking.masked(evidence, self._secrets).split())
-        if len(evidence) > _LONGEST_EVIDENCE:
-            evidence = f"{evidence[:_LONGEST_EVIDENCE]}..."
+        evidence = _shortened(masking.masked(evidence[:_MOST_READ], self._secrets))
         return Finding(id, Severity.ERROR, message, fix, self._path, line, evidence)
 
 
@@ -228,10 +248,21 @@ def _of_other(message: str, file: _RejectedFile) -> Iterator[Finding]:
         yield file.finding(REJECTED, "the installer cannot read a value.", _ANY_ADVICE[1], None, found[1])
     elif found := _TOO_MANY_HOSTS.search(message):
         pool = _POOLS.get(found[2], found[2])
-        hosts = file.finder.nearest((*file.base, "hosts"))[0] if file.finder else None
         text = f"hosts lists more {found[1]} hosts than {pool}.replicas in {INSTALL_CONFIG} asks for."
         fix = "Change a host's role, remove a host, or raise the replicas."
-        yield file.finding(REJECTED, text, fix, hosts.key_line if hosts else None, found[0])
+        yield file.finding(REJECTED, text, fix, file.line_of("hosts"), found[0])
+    elif found := _NO_ZONE.search(message):
+        fix = "Create the zone and delegate the domain to it, correct baseDomain, or set publish: Internal."
+        text = "the platform has no public DNS zone for baseDomain."
+        yield file.finding(REJECTED, text, fix, file.line_of("baseDomain"), found[0])
+    elif _is_crash_on_feature_set(message):
+        text = "the installer crashes on a featureSet or a feature gate that it does not know."
+        fix = "Correct featureSet, which is usually TechPreviewNoUpgrade or CustomNoUpgrade, or remove it."
+        yield file.finding(REJECTED, text, fix, file.line_of("featureSet"), message.strip().split("\n")[0])
+
+
+def _is_crash_on_feature_set(message: str) -> bool:
+    return "panic: " in message and "/featuregates." in message
 
 
 def _not_yaml(found: re.Match[str], file: _RejectedFile) -> Finding:

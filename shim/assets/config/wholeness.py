@@ -6,22 +6,22 @@ from shim.assets.config import syntax
 from shim.assets.config.document import Document
 from shim.assets.config.nodes import Mapping, Sequence
 from shim.base.findings import Finding, Severity
-from shim.installer.commands import INSTALL_CONFIG
+from shim.installer.commands import IMAGE_CONFIG, INSTALL_CONFIG
 
 
 def findings(name: str, document: Document) -> Iterator[Finding]:
-    if name != INSTALL_CONFIG:
-        return
     path = str(document.path)
     yield from _later_documents(document)
     root = next(iter(document.roots), None)
     if root is None or root.null:
         fix = "Write the config, bring it back with `oi-shim config restore`, or remove the file."
-        yield Finding("config-empty", Severity.ERROR, "there are no settings in it.", fix, path)
+        severity = Severity.error_if(name != IMAGE_CONFIG)  # Every key of that one may be left out.
+        yield Finding("config-empty", severity, "there are no settings in it.", fix, path)
     elif not isinstance(root.value, Mapping):
         kind = "a list" if isinstance(root.value, Sequence) else "one piece of text"
         message = f"it holds {kind}, not a mapping of settings."
-        fix = "A config starts with `apiVersion: v1`, at the left margin."
+        version = "v1" if name == INSTALL_CONFIG else "v1beta1"
+        fix = f"A config starts with `apiVersion: {version}`, at the left margin."
         yield Finding("config-shape", Severity.ERROR, message, fix, path, root.line)
 
 

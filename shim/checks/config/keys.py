@@ -1,4 +1,4 @@
-"""Keys and values that this release does not take."""
+"""Values that this release does not take, though its schema allows them."""
 
 from collections.abc import Iterator
 
@@ -8,28 +8,6 @@ from shim.base.versions import spelt
 from shim.checks.facts import ConfigFile, Facts
 from shim.checks.registry import config_check
 from shim.installer.commands import INSTALL_CONFIG
-
-
-@config_check(
-    "new-keys",
-    "keys that are newer than the installer",
-    {"key-too-new": "A key came with a later release than this installer"},
-    configs=(INSTALL_CONFIG,),
-)
-def new_keys(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
-    target = facts.target
-    if target.version is None:
-        return
-    fatal = target.version[:2] in knowledge.UNKNOWN_KEYS_FATAL
-    minor = spelt(target.version[:2])
-    effect = "rejects" if fatal else "ignores"
-    for place, (release, older) in knowledge.NEW_KEYS.items():
-        if not target.before(release):
-            continue
-        fix = (f"Use {older}" if older else "Remove it") + ", or use a newer installer."
-        for field in config.root.select(place):
-            message = f"{field} came with {spelt(release)}; this installer, {minor}, {effect} it."
-            yield config.finding("key-too-new", Severity.error_if(fatal), message, fix, field.key_line)
 
 
 @config_check(

@@ -5,38 +5,23 @@ from collections.abc import Iterator
 
 from shim.assets.config import knowledge
 from shim.assets.config.fields import shown
-from shim.assets.config.nodes import Mapping, Scalar, Sequence, resolve
+from shim.assets.config.nodes import Scalar, resolve
 from shim.base.findings import Finding, Severity
 from shim.base.versions import spelt
 from shim.checks.facts import ConfigFile, Facts
 from shim.checks.registry import config_check
-from shim.installer.commands import INSTALL_CONFIG
-
-# The places that the shim itself looks into.
-_SHAPES = {
-    "platform": Mapping,
-    "platform.baremetal": Mapping,
-    "platform.baremetal.hosts": Sequence,
-    knowledge.HOSTS: Mapping,
-    "controlPlane": Mapping,
-    "compute": Sequence,
-    "compute[]": Mapping,
-    "networking": Mapping,
-}
-_SHAPE_ADVICE = {
-    Mapping: ("a mapping", "Write its keys below it, indented, as `key: value`."),
-    Sequence: ("a list", "Start each of its items with `- `."),
-}
+from shim.installer.commands import CONFIGS, INSTALL_CONFIG
 
 
 @config_check(
     "duplicate-keys",
     "repeated keys",
     {"yaml-duplicate-key": "A key is set twice, or overrides a `<<` merge. An error from 4.10"},
-    configs=(INSTALL_CONFIG,),
+    configs=CONFIGS,
 )
 def duplicate_keys(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     fatal = knowledge.DUPLICATE_KEYS_FATAL
+    rejects = config.name != INSTALL_CONFIG or facts.target.since(fatal)
     for duplicate in config.document.tree.duplicates:
         first, second = resolve(duplicate.first.key), resolve(duplicate.second.key)
         assert isinstance(first, Scalar) and isinstance(second, Scalar)
@@ -47,7 +32,7 @@ def duplicate_keys(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
         message = (
             f"{shown(first.text)} is set {how} (line {lines}), which installers reject from {spelt(fatal)}."
         )
-        severity = Severity.error_if(_are_one_key(first, second) and facts.target.since(fatal))
+        severity = Severity.error_if(_are_one_key(first, second) and rejects)
         yield config.finding("yaml-duplicate-key", severity, message, fix, duplicate.line)
 
 
@@ -58,24 +43,10 @@ def _are_one_key(first: Scalar, second: Scalar) -> bool:
 
 
 @config_check(
-    "shapes",
-    "lists and mappings",
-    {"config-shape": "A list stands where a mapping belongs, or the other way round"},
-    configs=(INSTALL_CONFIG,),
-)
-def shapes(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
-    for place, shape in _SHAPES.items():
-        for field in config.root.select(place):
-            if not (field.null or isinstance(field.value, shape)):
-                kind, fix = _SHAPE_ADVICE[shape]
-                yield config.error("config-shape", f"{field} must be {kind}.", fix, field.line)
-
-
-@config_check(
     "invisible-characters",
     "invisible characters",
     {"yaml-invisible": "A key holds a no-break or zero-width space, as text pasted from a web page may"},
-    configs=(INSTALL_CONFIG,),
+    configs=CONFIGS,
 )
 def invisible_characters(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     if config.document.source.text.isascii():

@@ -1,0 +1,145 @@
+"""The installer's own verdict on the configs, for `--full`."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from shim.assets.config.document import Document
+from shim.base.errors import describe
+from shim.base.findings import Finding, Severity
+from shim.checks.facts import Facts
+from shim.checks.registry import CREATING, Need, NotChecked, Result, check
+from shim.installer.commands import AGENT_CONFIG, CONFIGS, INSTALL_CONFIG
+
+if TYPE_CHECKING:
+    from shim.installer.validation import Reply
+
+_SUBJECT = "the installer's own validation"
+_PLATFORM = "the config against the platform"
+_ON_PREMISES = (None, "none", "external", "baremetal", "vsphere", "nutanix")  # Validated without a login.
+_UNANSWERED = (
+    r"(?i)dial tcp|proxyconnect|no such host|i/o timeout|deadline exceeded|connection (refused|reset)|x509:"
+    r"|send request failed|request send failed|UserInput|NoCredentialProviders|get credentials|clouds\.yaml"
+    r"|AuthFailure|ExpiredToken|RequestExpired|InvalidClientTokenId|SignatureDoesNotMatch|AccessDenied"
+    r"|Unauthori[sz]ed|oauth2:|Authentication failed|Throttling|\bEOF\b"
+)
+# The installer stops at the first of these, and each has a twin among the quick checks.
+_TWINS = {
+    "config-duplicate-key": ("yaml-duplicate-key",),
+    "config-unknown-field": ("key-unknown", "key-too-new"),
+    "config-wrong-type": ("config-shape", "value-wrong-type", "pull-secret-malformed"),
+}
+
+
+@check(
+    "installer-verdict",
+    _SUBJECT,
+    {
+        "config-invalid": "The installer rejects a field's value, or misses a field",
+        "config-not-yaml": "The installer cannot read the file as YAML",
+        "config-duplicate-key": "The installer meets a key twice",
+        "config-unknown-field": "The installer does not know a key",
+        "config-wrong-type": "The installer needs another kind of value, such as a list",
+        "pull-secret-invalid": "The installer rejects the pull secret",
+        "ssh-key-invalid": "The installer rejects the SSH key",
+        "validation-failed": "The installer crashed on the config, or stopped for a reason that names no field",
+    },
+    commands=CREATING,
+    configs=CONFIGS,
+    needs=(Need.INSTALLER_RUN,),
+)
+def installer_verdict(facts: Facts) -> Iterator[Result]:
+    from shim.installer import validation
+
+    assert facts.runnable
+    files = _files(facts)
+    if isinstance(files, str):
+        yield NotChecked(_SUBJECT, files)
+        return
+    request = validation.Request(files, facts.command.method, facts.cluster.cloud, facts.settings.may_probe)
+    try:
+        reply = validation.ask(facts.runnable.path, request, facts.settings.directories.cache)
+    except OSError as error:
+        yield NotChecked(_SUBJECT, f"it could not be run: {describe(error)}")
+        return
+    if reply.status is None:
+        yield NotChecked(_SUBJECT, f"it was stopped, as it did not finish in {validation.SECONDS} s")
+    elif reply.status:
+        yield from _of_refusal(reply, facts)
+
+
+def _files(facts: Facts) -> dict[str, bytes] | str:
+    """The configs as a run would hand them over, or why they cannot be."""
+    edits = {edit.document.path: edit for edit in facts.review.edits}
+    values = {steps: value for steps, value in facts.filled.items() if value is not None}
+    files = {}
+    for name in filter(facts.cluster.configs.__contains__, facts.command.reads):
+        config = facts.config(name)
+        if config is None:
+            return f"{name} must be readable first"
+        if _names_a_program(config.document):
+            return "libvirtURI names a program, which the installer might run"
+        edit = edits.get(config.document.path)
+        if edit and not all(reference.steps in values for reference in edit.references):
+            return f"a value in {name} could not be filled in"
+        files[name] = edit.content(values) if edit else config.document.source.content
+    return files
+
+
+def _names_a_program(document: Document) -> bool:
+    """Older installers connect to libvirt as they validate. `command` and `netcat` would be parameters."""
+    metal = [each for platform in document.roots[0].children() for each in platform.children()]
+    fields = [each for section in metal for each in section.children()]
+    uris = (each for each in fields if str(each.steps[-1]).casefold() == "libvirturi")
+    return any(each.text is None or re.search(r"(?i)command|netcat|socket|%|[/@]-", each.text) for each in uris)
+
+
+def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
+    from shim.assets.config import rejections
+
+    configs = {name: each for name, each in facts.cluster.configs.items() if name in facts.command.reads}
+    filled = [value for value in facts.filled.values() if value]
+    if not_made := _lacks_input(reply.error, facts):
+        yield not_made
+        return
+    found = rejections.findings(reply.error, configs, secrets=filled, unless=_UNANSWERED)
+    yield from (finding for finding in found if not _is_known(finding, facts))
+    needs_platform = facts.cluster.cloud not in _ON_PREMISES and not facts.command.method
+    if found and not needs_platform:
+        if any(finding.id in _TWINS for finding in found):
+            yield NotChecked(_SUBJECT, "it stops at a wrong key or type: correct those first")
+    elif found:
+        yield NotChecked(_PLATFORM, "it may have more to say once the errors are corrected")
+    elif needs_platform and not facts.settings.may_probe:
+        yield NotChecked(_PLATFORM, "probes are off: add --shim-probes")
+    elif re.search(_UNANSWERED, reply.error) and (needs_platform or "dial tcp" in reply.error):
+        yield NotChecked(_PLATFORM, "the installer lacks working credentials, or the network")
+    else:
+        words = rejections.evidence_of(reply.error, configs, secrets=filled)
+        message = f"the installer's validation stopped with status {reply.status}, and named no field."
+        fix = "An install would probably stop there too. Check the config against what it says."
+        yield Finding("validation-failed", Severity.WARNING, message, fix, evidence=words or None)
+        yield NotChecked(_SUBJECT, "it did not get to the end")
+
+
+def _lacks_input(error: str, facts: Facts) -> NotChecked | None:
+    """Whether it stopped for want of something that is no fault of these configs."""
+    if '"nmstatectl": executable file not found' in error:
+        return NotChecked("networkConfig", "nmstatectl is not on PATH: install the nmstate package")
+    configs = facts.cluster.configs
+    if "missing configuration or manifest file" in error and INSTALL_CONFIG not in configs:
+        return NotChecked(f"the hosts against {INSTALL_CONFIG}", "name its directory with --dir")
+    # The hosts of an agent-config.yaml that was left out would replace those that it complains of.
+    left_out = AGENT_CONFIG not in configs and (facts.directory / AGENT_CONFIG).exists()
+    if left_out and re.search('asset "(Agent Hosts|NMState Config)"', error):
+        return NotChecked("the hosts", "name the directory with --dir")
+    return None
+
+
+def _is_known(finding: Finding, facts: Facts) -> bool:
+    """Whether a quick check has already refused the same thing."""
+    for other in facts.earlier:
+        if other.severity is Severity.ERROR and other.file == finding.file:
+            if other.id in _TWINS.get(finding.id, ()) or (finding.line and other.line == finding.line):
+                return True
+    return False

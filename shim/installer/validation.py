@@ -1,0 +1,99 @@
+"""Asking the installer what it thinks of some configs, with the command that does least besides."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from shim.base import programs
+from shim.installer import private_copy
+from shim.installer.commands import AGENT_CONFIG, IMAGE_CONFIG, IMAGE_INSTALLATION_CONFIG, INSTALL_CONFIG
+
+SECONDS = 30
+_NOWHERE = "127.0.0.1:0"  # Nothing can listen on port 0.
+# All that an installer gets of the environment when it is to reach no server.
+_HARMLESS = ("OPENSHIFT_INSTALL_", "LD_LIBRARY_PATH", "GOFIPS", "GOLANG_FIPS", "GODEBUG", "LANG", "LC_")
+_RECORD = re.compile(r"(?m)^(?:time=\S+ )?level=(?:error|fatal) msg=(.*)")
+
+
+class Request(NamedTuple):
+    files: Mapping[str, bytes]  # By the names under which the installer reads them.
+    method: str | None  # See `InstallerCommand.method`.
+    platform: str | None
+    online: bool  # Whether the installer may ask the platform, with the user's credentials.
+
+    def __repr__(self) -> str:
+        return f"Request({list(self.files)})"  # The files hold secrets.
+
+
+class Reply(NamedTuple):
+    status: int | None  # None if it did not finish.
+    error: str  # What it ended with. It may hold secrets.
+
+    def __repr__(self) -> str:
+        return f"Reply({self.status})"
+
+
+def ask(installer: Path, request: Request, cache: Path) -> Reply:
+    """Raises `OSError`. Nothing but the request's files comes from the asset directory."""
+    with private_copy.made(cache) as copy:
+        assets = copy.root / "assets"
+        assets.mkdir()
+        for name, content in request.files.items():
+            (assets / name).touch(0o600)
+            (assets / name).write_bytes(content)
+        argv = [os.path.abspath(installer), *_command(request).split(), "--dir", str(assets)]
+        ending = copy.run(argv, _environment(request, copy.root), SECONDS)
+    return Reply(ending.status, _error_in(ending.output))
+
+
+def _command(request: Request) -> str:
+    names: Collection[str] = request.files
+    # A command that writes a template first loads and validates the file that is there.
+    if IMAGE_INSTALLATION_CONFIG in names:
+        return "image-based create image-config-template"
+    if IMAGE_CONFIG in names and INSTALL_CONFIG not in names:
+        return "image-based create config-template"
+    if request.method == "image-based":
+        return "image-based create config-image"
+    if AGENT_CONFIG in names or request.method == "agent":
+        return "agent create cluster-manifests"
+    if request.platform == "aws" and request.online:
+        return "create manifests"  # It only reads, and only this looks for the DNS zone.
+    return "create install-config"
+
+
+def _environment(request: Request, root: Path) -> dict[str, str]:
+    (root / "tmp").mkdir()
+    private = {"TMPDIR": str(root / "tmp"), "XDG_CACHE_HOME": str(root / "tmp")}
+    # The agent-based and image-based installers need no server, but would ask a registry through `oc`.
+    if request.online and not request.method:
+        return {**os.environ, **private}
+    (root / "bin").mkdir()
+    if nmstatectl := programs.find("nmstatectl"):
+        (root / "bin" / "nmstatectl").symlink_to(nmstatectl)
+    return {
+        **{name: value for name, value in os.environ.items() if name.startswith(_HARMLESS)},
+        **private,
+        "HOME": str(root / "tmp"),
+        "PATH": str(root / "bin"),
+        **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), f"http://{_NOWHERE}"),
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "GCE_METADATA_HOST": _NOWHERE,
+    }
+
+
+def _error_in(output: str) -> str:
+    """Its error records. After a crash, or from a wrapper, there are none and any line may matter."""
+    records = [_unquoted(each) for each in _RECORD.findall(output)]
+    return "\n".join(records or (line for line in output.splitlines() if "level=" not in line))
+
+
+def _unquoted(message: str) -> str:
+    """Older installers quote their messages."""
+    try:
+        return str(json.loads(message)) if message.startswith('"') else message
+    except ValueError:
+        return message
