@@ -118,7 +118,9 @@ def findings(
 
 def evidence_of(message: str, configs: Mapping[str, Config], *, secrets: Iterable[str] = ()) -> str:
     """For a message that is no rejection: its first line, without the chain of assets that led there."""
-    first = masking.masked(message.strip()[:_MOST_READ], {*secrets, *secret_values.of(configs)}).split("\n")[0]
+    first = masking.masked(message.strip()[:_MOST_READ], {*secrets, *secret_values.of(configs)}).split("\n")[
+        0
+    ]
     return _shortened(re.sub(r'^.*failed to (?:load|generate) asset "[^"]*": ', "", first))
 
 

@@ -42,7 +42,7 @@ _TWINS = {
         "config-wrong-type": "The installer needs another kind of value, such as a list",
         "pull-secret-invalid": "The installer rejects the pull secret",
         "ssh-key-invalid": "The installer rejects the SSH key",
-        "validation-failed": "The installer crashed on the config, or stopped for a reason that names no field",
+        "validation-failed": "The installer's validation crashed, or stopped and named no field",
     },
     commands=CREATING,
     configs=CONFIGS,
@@ -91,7 +91,7 @@ def _names_a_program(document: Document) -> bool:
     metal = [each for platform in document.roots[0].children() for each in platform.children()]
     fields = [each for section in metal for each in section.children()]
     uris = (each for each in fields if str(each.steps[-1]).casefold() == "libvirturi")
-    return any(each.text is None or re.search(r"(?i)command|netcat|socket|%|[/@]-", each.text) for each in uris)
+    return any(each.text is None or re.search(r"(?i)command|netcat|%|[/@]-", each.text) for each in uris)
 
 
 def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
@@ -138,8 +138,6 @@ def _lacks_input(error: str, facts: Facts) -> NotChecked | None:
 
 def _is_known(finding: Finding, facts: Facts) -> bool:
     """Whether a quick check has already refused the same thing."""
-    for other in facts.earlier:
-        if other.severity is Severity.ERROR and other.file == finding.file:
-            if other.id in _TWINS.get(finding.id, ()) or (finding.line and other.line == finding.line):
-                return True
-    return False
+    errors = (each for each in facts.earlier if each.severity is Severity.ERROR and each.file == finding.file)
+    twins = _TWINS.get(finding.id, ())
+    return any(each.id in twins or (finding.line and each.line == finding.line) for each in errors)
