@@ -101,7 +101,8 @@ INVOKER = "OPENSHIFT_INSTALL_INVOKER"
 REMOVED_NETWORK_TYPES: dict[str, Version] = {"OpenShiftSDN": (4, 15), "Kuryr": (4, 15)}
 DEFAULT_REPLICAS = 3
 
-# A place: the first release to know it, and what older ones call it.
+# What an old installer's schema cannot say of a key that it lacks: the first release to know it, and what
+# older ones call it.
 _ON_PREMISES = ("baremetal", "nutanix", "openstack", "vsphere")
 _NEW_IN_INSTALL_CONFIG: dict[str, tuple[Version, str | None]] = {
     "fips": ((4, 3), None),
@@ -123,6 +124,13 @@ _NEW_IN_INSTALL_CONFIG: dict[str, tuple[Version, str | None]] = {
     "featureGates": ((4, 14), None),
     "imageDigestSources": ((4, 14), "imageContentSources"),
     "operatorPublishingStrategy": ((4, 15), None),
+    "networking.ovnKubernetesConfig": ((4, 18), None),
+    "platform.baremetal.additionalNTPServers": ((4, 18), None),
+    "arbiter": ((4, 19), None),
+    "controlPlane.fencing": ((4, 19), None),
+    "imageDigestSources[].sourcePolicy": ((4, 21), None),
+    "osImageStream": ((4, 22), None),
+    "pki": ((4, 23), None),
 }
 NEW_KEYS: dict[str, dict[str, tuple[Version, str | None]]] = {
     INSTALL_CONFIG: _NEW_IN_INSTALL_CONFIG,

@@ -19,17 +19,6 @@ from shim.installer.commands import (
 )
 
 REJECTED = "config-invalid"
-FINDS = {
-    REJECTED: "The installer rejects a field's value, or misses a field",
-    "config-not-yaml": "The installer cannot read the file as YAML",
-    "config-duplicate-key": "The installer met a key twice",
-    "config-unknown-field": "The installer does not know a key",
-    "config-wrong-type": "The installer needs another kind of value, such as a list",
-    "pull-secret-invalid": "The installer rejects the pull secret",
-    "ssh-key-invalid": "The installer rejects the SSH key",
-    "ssh-key-private": "`sshKey` holds a private key",
-    "network-type-removed": "`OpenShiftSDN` or `Kuryr`, which installers reject from 4.15",
-}
 
 # What the installer calls each file where it does not give its name.
 _TITLES = {

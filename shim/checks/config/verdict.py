@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _SUBJECT = "the installer's own validation"
 _PLATFORM = "the config against the platform"
+_PROBES_OFF = "probes are off: add --shim-probes"
 _ON_PREMISES = (None, "none", "external", "baremetal", "vsphere", "nutanix")  # Validated without a login.
 _UNANSWERED = (
     r"(?i)dial tcp|proxyconnect|no such host|i/o timeout|deadline exceeded|connection (refused|reset)|x509:"
@@ -66,6 +67,12 @@ def installer_verdict(facts: Facts) -> Iterator[Result]:
         yield NotChecked(_SUBJECT, f"it was stopped, as it did not finish in {validation.SECONDS} s")
     elif reply.status:
         yield from _of_refusal(reply, facts)
+    elif _needs_platform(facts) and not facts.settings.may_probe:
+        yield NotChecked(_PLATFORM, _PROBES_OFF)
+
+
+def _needs_platform(facts: Facts) -> bool:
+    return facts.cluster.cloud not in _ON_PREMISES and not facts.command.method
 
 
 def _files(facts: Facts) -> dict[str, bytes] | str:
@@ -95,23 +102,25 @@ def _names_a_program(document: Document) -> bool:
 
 
 def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
-    from shim.assets.config import rejections
+    from shim.assets.config import rejections, secret_values
 
     configs = {name: each for name, each in facts.cluster.configs.items() if name in facts.command.reads}
-    filled = [value for value in facts.filled.values() if value]
+    filled: set[str] = set()
+    for steps, value in facts.filled.items():
+        filled |= secret_values.in_field(steps, value or "")
     if not_made := _lacks_input(reply.error, facts):
         yield not_made
         return
     found = rejections.findings(reply.error, configs, secrets=filled, unless=_UNANSWERED)
     yield from (finding for finding in found if not _is_known(finding, facts))
-    needs_platform = facts.cluster.cloud not in _ON_PREMISES and not facts.command.method
+    needs_platform = _needs_platform(facts)
     if found and not needs_platform:
         if any(finding.id in _TWINS for finding in found):
             yield NotChecked(_SUBJECT, "it stops at a wrong key or type: correct those first")
     elif found:
         yield NotChecked(_PLATFORM, "it may have more to say once the errors are corrected")
     elif needs_platform and not facts.settings.may_probe:
-        yield NotChecked(_PLATFORM, "probes are off: add --shim-probes")
+        yield NotChecked(_PLATFORM, _PROBES_OFF)
     elif re.search(_UNANSWERED, reply.error) and (needs_platform or "dial tcp" in reply.error):
         yield NotChecked(_PLATFORM, "the installer lacks working credentials, or the network")
     else:

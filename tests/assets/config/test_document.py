@@ -132,7 +132,7 @@ def test_without_libyaml_aliases_are_mended_and_no_syntax_is_refused(run, config
     program = "import sys; sys.modules['yaml._yaml'] = None; from shim.main import main; main()"
     config.write_text(METAL)
     assert (
-        "+        hardwareProfile: unknown"
+        'hardwareProfile: "unknown"'
         in run(sys.executable, "-c", program, "config", "normalize", config).stdout
     )
     config.write_text(f"a:\t{MARK}\n")
