@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -163,3 +165,25 @@ def test_a_template_in_a_variable_serves_every_step_of_one_cluster_and_no_other(
     assert (step("create cluster").returncode, cluster_name(tmp_path / "d")) == (0, "lab")
     assert step("create cluster").returncode == 125
     assert step("destroy cluster").returncode == 0
+
+
+def test_doctor_judges_the_template_and_writes_nothing(shim, source, tmp_path):
+    source.write_text(TEXT + "baseDomain: twice\n")
+    report = runs.report(shim, *START[2:])
+    assert runs.findings(report)["yaml-duplicate-key"]["file"] == "my t/aws.yaml"
+    assert (report["cloud"], os.listdir(tmp_path)) == ("aws", ["my t"])
+
+
+@pytest.mark.parametrize("templated", [True, False])
+def test_the_commands_given_after_a_failure_retry_with_the_same_release(shim, source, tmp_path, templated):
+    shim("releases", "import", standin.build("4.19", light=True), check=True)
+    words = START
+    if not templated:
+        source.rename(source.with_name("install-config.yaml"))
+        words = ("create", "cluster", "--dir", "my t")
+    failed = shim("+4.19", *words, env={"STANDIN_EXIT": 5})
+    advice = re.findall(r"(?m)^oi-shim: +oi-shim (.*)", failed.stderr.partition("start again")[2])
+    assert failed.returncode == 5 and advice[0].startswith("destroy") and advice[-1].startswith("+4.19.3 ")
+    for command in advice:
+        shim(*shlex.split(command), check=True)
+    assert cluster_name(tmp_path / f"{words[3]}-new") == ("lab" if templated else "demo")

@@ -80,6 +80,10 @@ class App(Command):
         directory = Path(self.directory)
         if directory.exists() and not directory.is_dir():
             raise UsageError(f"--dir: {directory} is not a directory")
+        if self.settings.template or self.settings.name:
+            from shim.run import templates
+
+            templates.suppose(self._named_command(), directory, self.settings)
         here = cluster.read(directory)
         command = self._named_command() or here.next_command
         invocation = Invocation((), {}, command=command.name, directory=directory)

@@ -18,7 +18,7 @@ from shim.checks.facts import Facts
 from shim.checks.registry import Check, Need, NotChecked, Observation
 from shim.cluster import Cluster
 from shim.host import Host
-from shim.installer import file
+from shim.installer import file, private_copy
 from shim.installer.cache import Inspector
 from shim.installer.commands import INSTALL_CONFIG, InstallerCommand
 from shim.installer.contents import Generation
@@ -78,6 +78,8 @@ class Assessment:
 
 def assess(question: Question, means: Means) -> Assessment:
     settings = question.settings
+    if means.caches:
+        private_copy.sweep(settings.directories.cache)
     planning, chosen, no_installer = _examined(question, means)
     facts, filled = _facts(question, means, _target(question, planning, chosen), chosen)
     found = [*facts.review.findings, *filled.findings]

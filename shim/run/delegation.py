@@ -120,6 +120,13 @@ def _delegate(
             workspace.finished = status == 0
     log.debug(f"the installer ended with status {status}")
     causes = explaining.explain_failure(invocation, assessment, start, staged.backup) if status else ()
+    if status and invocation.command == "create cluster":
+        with post_run.guarded("say how to start again"):
+            from shim.run import templates
+
+            version = assessment.facts.installer.stamps.version if assessment.facts.installer else None
+            if advice := templates.retry_advice(invocation.directory, settings, choice, version):
+                console.note(advice)
     recording.remember(invocation, assessment, status, causes)
     return status
 

@@ -10,6 +10,7 @@ _NEEDED_AFTERWARDS = (
     "shim.failures.explain",
     "shim.launch.keeper",
     "shim.releases.known_good",
+    "shim.run.templates",
     "hashlib",
     "resource",
     "shutil",
