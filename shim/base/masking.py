@@ -34,7 +34,8 @@ _PATTERNS = (
     rf'(?i)({_NAME}{_QUOTE}?\s?[:=]\s?(\\{{0,15}})")(?!\2").{{1,8192}}?(?=(?<!\\)\2"|$)',
     rf"(?i)({_NAME}{_QUOTE}?\s?[:=]\s?')[^'\n]+",
     rf"""(?i)({_NAME}=)[^\s&"'\\]+""",
-    rf"""(?i)(pass(?:word|wd|phrase): )(?!{_VERDICT}|Required value|Forbidden|Too long|{_QUOTE})\S+""",
+    r"(?i)(?<!username/)(?<!username and )"
+    rf"""(pass(?:word|wd|phrase): )(?!{_VERDICT}|Required value|Forbidden|Too long|{_QUOTE})\S+""",
     # After these names a colon is as often followed by a sentence.
     rf"(?i)({_NAME}(?::| =) )(?=[\w+/=~.-]{{0,64}}\d)[\w+/=~.-]{{8,}}",
     r"(?i)(authorization:\s?\[?(?:bearer|basic) |\bbearer (?=\S{16}))[\w+/=~.-]+",

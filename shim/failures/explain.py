@@ -1,63 +1,90 @@
-"""Reading the installer's log for the cause of a failure."""
+"""The cause of a failure, from the installer's log, a log bundle or an agent-gather archive."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
+from shim.base.errors import ShimError
 from shim.base.findings import Finding, Severity
-from shim.failures import ending, signatures, transcript
-from shim.failures.transcript import Level, LogEntry
+from shim.failures import agent_archive, archives, bundle, ending, leftovers, transcript
+from shim.failures.bundle import Bundle
+from shim.failures.bundle_causes import BundleCauses
+from shim.failures.log_causes import LogCauses, deepened
+from shim.failures.surroundings import Surroundings
 
-_MOST_CAUSES = 3
-_SPACING = re.compile(r"[\s│╷╵]+")  # With the rule that Terraform draws beside a diagnostic.
-
-_BUILDING = ("Creating infrastructure resources", "Creating cluster...")
-_APPLYING = (": Creating...", "Creation complete after", "Apply complete!", "terraform apply")
-_BUILT = re.compile(
-    r"Waiting up to |(?i:bootstrap failed to complete|failed to (?:destroy cluster|initialize the cluster))"
-    r"|failed to apply (?:using )?[Tt]erraform|There may already be a running cluster"
-    r"|infrastructure was not ready|control-plane machines"
-)
-_NEVER_APPLIED = re.compile(
-    "failed to initialize Terraform|failed doing terraform init|error unpacking terraform"
-)
+BUNDLE_INCOMPLETE = "bundle-incomplete"
+_PHRASES = tuple(dict.fromkeys((*ending.PHRASES, *leftovers.PHRASES)))
 
 
-def causes(log: Path, start: int = 0) -> tuple[Finding, ...]:
-    """The likely causes of the last run's failure, most specific first. Reads from byte `start`."""
-    return _match(ending.evidence(transcript.records(log, start, ending.PHRASES)), str(log))
+class Explanation(NamedTuple):
+    causes: tuple[Finding, ...] = ()  # Most specific first.
+    remarks: tuple[Finding, ...] = ()  # What could not be read, and with no cause the innermost error.
+    resources_left: bool = False  # That `destroy cluster` would remove.
 
 
-def may_have_left_resources(log: Path, start: int = 0) -> bool:
-    """Whether infrastructure was being made, and was not destroyed afterwards."""
-    built = building = at_debug_level = False
-    for _, level, message in transcript.records(log, start, (ending.BANNER, *_APPLYING)):
-        if level is Level.DEBUG and message.startswith(ending.BANNER):
-            built, building, at_debug_level = built or building, False, True
-        elif message.startswith(_BUILDING):
-            built, building = built or building, True
-        elif message.startswith("Uninstallation complete"):
-            built = building = False
-        elif level and (_BUILT.search(message) or any(phrase in message for phrase in _APPLYING)):
-            built = True
-        elif at_debug_level and level >= Level.ERROR and _NEVER_APPLIED.search(message):
-            building = False  # Only debug records would show that an earlier stage had been applied.
-    return built or building
+def of_file(path: Path, surroundings: Surroundings) -> Explanation:
+    """A log or an archive, told apart by what it holds."""
+    if not _is_archive(path):
+        return of_log(path, surroundings)
+    contents = bundle.read(path)
+    if contents.recognised:
+        return _of_bundle(contents, str(path), surroundings)
+    problem = contents.problem or "holds no logs of an install"
+    raise ShimError(
+        f"{path} {problem}.\n"
+        "Name a whole log-bundle-*.tar.gz or agent-gather archive. Unpack a compressed log first."
+    )
 
 
-def _match(evidence: Sequence[LogEntry], file: str) -> tuple[Finding, ...]:
-    # Terraform folds messages between words and terminals fold them anywhere, so spacing is left out
-    # of both the text and the signatures.
-    pieces = [_SPACING.sub("", record.message) for record in evidence]
-    text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
-    found: list[Finding] = []
-    for signature in signatures.for_stage_of(text):
-        if found and signature.last_resort:
-            break
-        if match := signature.search(text):
-            line = evidence[bisect_right(ends, match.start())].line
-            message = signature.message.format_map(match.groupdict())
-            found.append(Finding(signature.id, Severity.ERROR, message, signature.fix, file, line))
-    return tuple(found[:_MOST_CAUSES])
+def of_log(log: Path, surroundings: Surroundings, start: int = 0) -> Explanation:
+    """Of the last run after byte `start`, and of the log bundle that it made, if that lies beside the log."""
+    run, left = ending.Ending(), leftovers.Leftovers()
+    for record in transcript.records(log, start, _PHRASES):
+        run = run.after(record)
+        left.add(record)
+    in_log = LogCauses(run, str(log), surroundings)
+    in_bundle = Explanation()
+    # The installer also gathers one when it could not make the machines, and that would blame them.
+    if run.bundle and run.errors and not in_log.failed_in_provisioning():
+        in_bundle = _of_bundle_beside(log.with_name(run.bundle), surroundings)
+    causes = deepened(list(in_bundle.causes), in_log.found())
+    remarks = in_bundle.remarks
+    if not causes and (innermost := in_log.innermost_error()):
+        remarks += (innermost,)
+    return Explanation(tuple(causes), remarks, left.likely)
+
+
+def _is_archive(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(len(archives.XZ))
+    return start.startswith((archives.GZIP, archives.XZ)) or (not start and ".tar." in path.name)
+
+
+def _of_bundle_beside(path: Path, surroundings: Surroundings) -> Explanation:
+    if path.is_symlink() or not path.is_file():  # The installer writes a plain file.
+        return Explanation()
+    try:
+        contents = bundle.read(path)
+    except OSError as error:
+        contents = Bundle(problem=f"cannot be read ({error.strerror})")
+    return _of_bundle(contents, str(path), surroundings)
+
+
+def _of_bundle(contents: Bundle, file: str, surroundings: Surroundings) -> Explanation:
+    causes = []
+    if contents.agent_journal is not None or contents.agent_tables:
+        causes = agent_archive.causes(contents, file, surroundings)
+    causes = causes or BundleCauses(contents, file, surroundings).found()
+    return Explanation(tuple(causes), tuple(_gaps(contents, file)))
+
+
+def _gaps(contents: Bundle, file: str) -> list[Finding]:
+    if contents.problem:
+        message = f"the archive {contents.problem}, so not all of it was read."
+        return [Finding(BUNDLE_INCOMPLETE, Severity.WARNING, message, "Copy or gather it again.", file)]
+    if not (contents.services or contents.journals or contents.agent_tables or contents.agent_journal):
+        message = "the bundle has no logs from the bootstrap machine, which could not be reached by SSH."
+        fix = "Check on its console that it booted, and that this host reaches its port 22."
+        return [Finding(BUNDLE_INCOMPLETE, Severity.WARNING, message, fix, file)]
+    return []

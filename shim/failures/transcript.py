@@ -13,6 +13,7 @@ _BLOCK = 1 << 20
 _KEPT = 1 << 15  # Of each end of a longer line: Go wraps errors outermost first, so the cause is last.
 _NARROWEST_TERMINAL = 72
 _MOST_WRAPS = 20
+_MOST_BLOCK_LINES = 60
 
 
 class Level(IntEnum):
@@ -27,21 +28,25 @@ class Level(IntEnum):
 class LogEntry(NamedTuple):
     line: int
     level: Level
-    message: str
+    message: str  # As a terminal would show it: without the log file's quoting.
 
 
 # Terminals show the whole word, or its first four letters until the installer has set up its logger.
 _LEVELS = {level.name[:4]: level for level in Level} | {"TRAC": Level.DEBUG, "PANI": Level.FATAL}
-_LOUD = (b"level=i", b"level=e", b"level=f", b"INFO", b"ERRO", b"FATA")
+_LOUD = (b"level=i", b"level=w", b"level=e", b"level=f", b"INFO", b"WARN", b"ERRO", b"FATA")
 _LOGFMT = re.compile(r'level=(?<!-level=)(trace|debug|info|warning|error|fatal|panic)\b(?: msg=\\*+"?)?')
-_TERMINAL = re.compile(r"(?<![\w\[=/-])(DEBUG?|INFO|WARN(?:ING)?|ERROR?|FATAL?)(?:\[\d{4}\])?(?: |$)")
+_TERMINAL = re.compile(
+    r"(?<![\w\[=/-])(DEBUG?|INFO|WARN(?:ING)?|ERROR?|FATAL?)(?:\[\d{4}\])?(?: (?!CODE:)|$)"
+)
 _COLOUR = re.compile(r"(?:\x1b|\\u001b|\\x1b|\^\[)\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b]{0,256}\x07")
 _JSON_BREAK = re.compile(r'(?:\\n|", "|\[")(?=level=|time=)')
-_ESCAPE = re.compile(r"\\++([nrt]?)")
+_QUOTED = re.compile(r'level=\w+ msg=(\\*+)"')
+_ESCAPE = re.compile(r'\\(u00[0-9a-f]{2}|[nrt"\\])')
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def records(log: Path, start: int, phrases: Sequence[str]) -> Iterator[LogEntry]:
-    """From byte `start`: every info, error and fatal record, and any other line that holds a phrase.
+    """From byte `start`: every record above debug level, and any other line that holds a phrase.
 
     Nearly all of a long log is debug chatter, which is passed over without being split into lines.
     """
@@ -49,9 +54,6 @@ def records(log: Path, start: int, phrases: Sequence[str]) -> Iterator[LogEntry]
         raise ShimError(f"{log} is not a regular file. Name a saved log, such as DIR/.openshift_install.log.")
     needles = (*_LOUD, *(phrase.encode() for phrase in phrases))
     with log.open("rb") as file:
-        if file.read(3) == b"\x1f\x8b\x08":
-            raise ShimError(f"{log} is compressed. Unpack it, and name the installer's log.")
-        file.seek(0)
         # A log that has shrunk was replaced, so all of it is new.
         number = 1 + _newlines(file, start if start <= status.st_size else 0)
         for block in _blocks(file):
@@ -93,20 +95,54 @@ def _lines_with(needle: bytes, block: bytes) -> Iterator[int]:
 
 def _records_at(block: bytes, begin: int, number: int) -> Iterator[LogEntry]:
     text, begin = _line_at(block, begin)
+    if text.startswith("oi-shim:"):  # In a scrollback, and it may quote the installer.
+        return
     # Ansible reports all that a command printed as one line of JSON.
-    pieces = _JSON_BREAK.split(text) if '"stderr' in text else text.split("\r")
+    in_json = '"stderr' in text
+    pieces = _JSON_BREAK.split(text) if in_json else text.split("\r")
     for piece in pieces:
         level, message = _parse(piece)
         if level >= Level.ERROR and len(pieces) == 1:
             message += "".join(_wrapped_tail(text, block, begin))
-        if 'msg="' in piece or 'msg=\\"' in piece:  # The closing quote would split a folded sentence.
-            message = message.rstrip().removesuffix('"')
-        # Each layer of quoting doubles the backslashes, and no signature needs one.
-        yield LogEntry(number, level, _ESCAPE.sub(_unescaped, message) if "\\" in message else message)
+        message = _unquoted(message, piece, in_json)
+        if level is Level.DEBUG and message.rstrip().endswith("err=<"):
+            message += "".join(_rest_of_error(block, begin))
+        yield LogEntry(number, level, message)
+
+
+def _unquoted(message: str, line: str, in_json: bool) -> str:
+    layers = int(in_json)
+    quoted = _QUOTED.search(line)
+    if quoted:
+        layers = min(len(quoted[1]), 2) + 1  # Each layer of quoting escapes the one within.
+        before, quote, after = message.rpartition(f'{quoted[1]}"')
+        if in_json:
+            message = re.split(rf'(?<!\\){re.escape(quoted[1])}"', message, maxsplit=1)[0]
+        elif quote and not after.strip():
+            message = before
+    for _ in range(layers if "\\" in message else 0):
+        message = _ESCAPE.sub(_unescaped, message)
+    return message
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    return " " if escape[1] else ""
+    if escape[1].startswith("u"):
+        return chr(int(escape[1][1:], 16))
+    return _CONTROLS.get(escape[1], escape[1])
+
+
+def _rest_of_error(block: bytes, begin: int) -> Iterator[str]:
+    """A controller puts an error of several lines between `err=<` and `>`, and each becomes a record."""
+    for _ in range(_MOST_BLOCK_LINES):
+        if begin == len(block):
+            return
+        text, begin = _line_at(block, begin)
+        message = _unquoted(_parse(text)[1], text, in_json=False).strip()
+        if message.endswith("err=<"):
+            return
+        yield f"\n{message}"
+        if message.startswith(">"):
+            return
 
 
 def _wrapped_tail(text: str, block: bytes, begin: int) -> Iterator[str]:

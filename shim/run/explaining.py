@@ -1,16 +1,29 @@
 """What the shim says about a run that failed. Nothing here may change the exit status."""
 
+import importlib
 import os
-import shlex
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from shim.base import console
-from shim.base.findings import Finding
+from shim.base.findings import Finding, Severity
 from shim.invocation import Invocation
 from shim.run.assess import Assessment
 from shim.run.post_run import guarded
 
+if TYPE_CHECKING:
+    from shim.failures.surroundings import Surroundings
+
 LOG = ".openshift_install.log"
+
+_NEEDED = ("shim.failures.explain",)
+
+
+def load() -> None:
+    """Import all that `explain_failure` needs: the shim may be upgraded or removed during an install."""
+    for name in _NEEDED:
+        importlib.import_module(name)
 
 
 def log_size(directory: Path) -> int:
@@ -22,20 +35,51 @@ def explain_failure(
 ) -> tuple[Finding, ...]:
     """The likely causes. `start`: how long the installer's log was before this run."""
     causes: tuple[Finding, ...] = ()
-    directory, log = invocation.directory, invocation.directory / LOG
-    where = shlex.quote(str(directory))
+    directory = invocation.directory
     with guarded("read the installer's log"):
-        from shim.failures import explain
-
-        if log_size(directory) != start:
-            causes = explain.causes(log, start)
-            for cause in causes:
-                console.note(f"likely cause: {cause.message}\n{cause.fix}")
-            if invocation.command == "create cluster" and explain.may_have_left_resources(log, start):
-                console.note(
-                    "cloud resources may have been left running, and may cost money.\n"
-                    f"To remove them, run: oi-shim destroy cluster --dir {where}"
-                )
+        if log_size(directory) not in (0, start):
+            causes = _explain_log(invocation, _surroundings(assessment, backup), start)
     if backup and not os.path.lexists(directory / "install-config.yaml"):
         console.note(f"the install-config.yaml that the installer consumed is kept at {backup}")
     return causes
+
+
+def _explain_log(invocation: Invocation, around: "Surroundings", start: int) -> tuple[Finding, ...]:
+    from shim.failures import explain
+
+    log = invocation.directory / LOG
+    explanation = explain.of_log(log, around, start)
+    for cause in explanation.causes:
+        console.note(f"likely cause: {_worded(cause, log)}")
+    for remark in explanation.remarks:
+        say = console.warn if remark.severity is Severity.WARNING else console.note
+        say(_worded(remark, log))
+    if invocation.command == "create cluster" and explanation.resources_left:
+        console.note(
+            "resources that the installer made may have been left running, and may cost money.\n"
+            f"To remove them, run: oi-shim destroy cluster --dir {around.directory_argument}"
+        )
+    return explanation.causes
+
+
+def _worded(finding: Finding, log: Path) -> str:
+    """The user has just seen the log go by, so a place in it is left out."""
+    if finding.file == str(log):
+        finding = replace(finding, file=None, line=None)
+    return str(finding)
+
+
+def _surroundings(assessment: Assessment, backup: Path | None) -> "Surroundings":
+    from shim.assets.config import secret_values
+    from shim.failures import surroundings
+
+    facts = assessment.facts
+    configs = dict(facts.cluster.configs)
+    for name, config in configs.items():
+        if backup and not os.path.lexists(config.path) and os.path.exists(backup.with_name(name)):
+            configs[name] = config._replace(path=backup.with_name(name))
+    filled: set[str] = set()
+    for steps, value in facts.filled.items():
+        if value:
+            filled |= {value, *secret_values.in_field(steps, value)}
+    return surroundings.gather(facts.directory, configs, facts.cluster.remembered_config, filled)

@@ -1,171 +1,72 @@
-"""Naming the cause of a failure. The messages follow public reports and the source, with made-up names."""
+"""Naming the cause of a failure from the installer's log."""
 
 import gzip
-import json
 import os
 import random
 import re
 import subprocess
 import sys
-import textwrap
 import tracemalloc
 
 import pytest
 
+from shim.assets.config import rejections
 from shim.base.errors import ShimError
 from shim.failures import explain, signatures
+from shim.failures.surroundings import Surroundings
+from tests.failures.examples import (
+    BANNER,
+    CHECK,
+    CLUSTER,
+    CREATING,
+    FAILURES,
+    GET,
+    INVALID,
+    ON_MACHINES,
+    REWORDED,
+    SECRET,
+    UNKNOWN,
+    WAITING,
+)
+from tests.failures.logs import FORMS, causes, ci_job, explained, ids, log_file, piped, terminal
 from tests.support import unprivileged
 from tests.support.tools import ROOT
 
 SAMPLE = ROOT / "tests/samples/darwin-provider-failure.log"
-SECRET = "c2VjcmV0OnRva2VuLXRoYXQtbXVzdC1ub3QtbGVhaw=="
-BANNER = ("debug", "OpenShift Installer 4.14.3")
-CREATING = ("info", "Creating infrastructure resources...")
-WAITING = ("info", "Waiting up to 20m0s for the Kubernetes API at https://api.demo.example.com:6443...")
-CLUSTER = 'failed to fetch Cluster: failed to generate asset "Cluster": failed to create cluster: '
-CHECK = 'failed to fetch Cluster: failed to fetch dependency of "Cluster": failed to generate asset "Check": '
-LOAD = 'failed to fetch Master Machines: failed to load asset "Install Config": '
-INVALID = LOAD + 'invalid "install-config.yaml" file: '
-UNMARSHAL = LOAD + "failed to unmarshal install-config.yaml: "
-INIT = CLUSTER + "failed doing terraform init: fork/exec /demo/terraform/bin/terraform: "
-GET = 'Get "https://api.demo.example.com:6443/version?timeout=32s": '
-NO_API = "Bootstrap failed to complete: " + GET
-DESTROY = "Failed while preparing to destroy cluster: "
-UNKNOWN = ("fatal", CLUSTER + "something that nobody has seen before")
-
-FAILURES = {
-    "provider-platform-mismatch": "Provider openshift/local/google v1.0.0 does not have a package available "
-    "for your current platform, darwin_arm64.",
-    "provider-absent": "provider openshift/local/aws was not found in any of the\nsearch locations",
-    "glibc-too-old": "/demo/terraform/bin/terraform: /lib64/libc.so.6: version `GLIBC_2.32' not found",
-    "library-missing": "terraform: error while loading shared libraries: libvirt-lxc.so.0: cannot open",
-    "part-loader-missing": INIT + "no such file or directory",
-    "part-not-executable": INIT + "permission denied",
-    "wrong-platform": CLUSTER + "failed to run local control plane: fork/exec /demo/etcd: exec format error",
-    "stray-terraform-state": "Error refreshing state: state snapshot was created by Terraform v0.12.24, "
-    "which is newer than current v0.12.0; upgrade to Terraform v0.12.24 or greater",
-    "terraform-directory-left": CLUSTER + "could not create the terraform directory: mkdir t: file exists",
-    "directory-already-used": '"terraform.tfstate" already exists.  There may already be a running cluster',
-    "disk-full": CLUSTER + "error unpacking terraform: write /demo/terraform/bin/t: no space left on device",
-    "metadata-missing": DESTROY + "open metadata.json: no such file or directory",
-    "nothing-to-destroy": DESTROY + "no platform configured in metadata",
-    "pull-secret-invalid": INVALID + f'pullSecret: Invalid value: "{{\\"auth\\":\\"{SECRET}": unexpected end',
-    "ssh-key-private": INVALID + f'sshKey: Invalid value: "-----BEGIN OPENSSH PRIVATE KEY-----\\n{SECRET}"',
-    "ssh-key-invalid": INVALID + 'sshKey: Invalid value: "~/.ssh/id_rsa.pub": ssh: no key found',
-    "config-not-yaml": UNMARSHAL + "error converting YAML to JSON: yaml: line 31: did not find expected key",
-    "config-unknown-field": UNMARSHAL
-    + f'error unmarshaling JSON: while decoding JSON: json: unknown field "{SECRET}"',
-    "hardware-profile-unknown": CHECK + 'No hardware profile named "dell-riad"',
-    "network-type-removed": INVALID + 'networking.networkType: Invalid value: "OpenShiftSDN": '
-    "networkType OpenShiftSDN is not supported, please use OVNKubernetes",
-    "fips-host-unsuitable": INVALID + "fips: Forbidden: target cluster is in FIPS mode, use the FIPS-capable",
-    "platform-none": CHECK + "cluster cannot be created with platform set to 'none'",
-    "nmstatectl-missing": 'install nmstate package, exec: "nmstatectl": executable file not found in $PATH',
-    "aws-credentials-rejected": CHECK + "InvalidClientTokenId: The security token included is invalid.",
-    "aws-permissions-lacking": CHECK + "current credentials insufficient for performing cluster installation",
-    "quota-exceeded": CHECK + "error(MissingQuota): ec2/L-0263D0A3 is not available in us-east-1",
-    "dns-zone-missing": CHECK + "no public Route 53 hosted zones found",
-    "dns-records-taken": CHECK + 'record(s) ["api.demo.example.com."] already exists in DNS Zone (p/z)',
-    "gcp-services-disabled": CHECK + "the following required services are not enabled in this project: dns",
-    "vcenter-login-refused": CHECK + "Cannot complete login due to an incorrect user name or password.",
-    "vsphere-certificate-untrusted": CHECK + f'Post "https://me:{SECRET}@vcenter.example.com/sdk": '
-    "tls: failed to verify certificate: x509: certificate signed by unknown authority",
-    "os-image-download-failed": CHECK + 'failed to use cached vsphere image: Get "https://example.com": EOF',
-    "libvirt-unreachable": CHECK + "libvirtURI: Internal error: could not connect to libvirt",
-    "ironic-unreachable": "Error: could not contact Ironic API: timeout reached",
-    "host-inspection-timeout": "Error: could not inspect: could not inspect node, node is currently "
-    "'inspect failed', last error was 'timeout reached while inspecting the node'",
-    "local-control-plane-failed": CLUSTER + "failed to run local control plane: timeout waiting for process",
-    "infrastructure-timeout": CLUSTER + "infrastructure was not ready within 15m0s",
-    "config-invalid": INVALID + f'[platform.baremetal.hosts[2].bmc.password: Invalid value: "{SECRET}"]',
-    "certificate-untrusted": CHECK
-    + 'Get "https://example.com": x509: certificate signed by unknown authority',
-    "certificates-expired": NO_API + "x509: certificate has expired or is not yet valid",
-    "api-from-another-install": NO_API + "x509: certificate signed by unknown authority",
-    "release-image-not-pulled": "The bootstrap machine failed to download the release image",
-    "api-name-unresolved": NO_API + "dial tcp: lookup api.demo.example.com on 192.0.2.1:53: no such host",
-    "api-never-answered": "Failed waiting for Kubernetes API. This error usually happens when there is a",
-    "control-plane-never-formed": "Failed to wait for bootstrapping to complete. This error usually happens",
-    "no-workers": "Got 0 worker nodes, 3 master nodes, 0 custom\nfailed to initialize the cluster",
-    "operators-not-ready": "failed to initialize the cluster: Some cluster operators are still updating",
-}
 QUOTA = ("fatal", FAILURES["quota-exceeded"])
 
 
-def log_file(level, message):
-    return f'time="2024-01-02T03:04:05Z" level={level} msg={json.dumps(message)}'
-
-
-def piped(level, message):
-    return "\n".join(f"level={level} msg={line}" for line in message.split("\n"))
-
-
-def terminal(level, message):
-    return "\n".join(f"\x1b[31m{level.upper()}\x1b[0m {line:44} \r" for line in message.split("\n"))
-
-
-def pasted(level, message):
-    lines = (f"{level.upper()} {line}" for line in message.split("\n"))
-    return "\n".join(line[at : at + 80] for line in lines for at in range(0, len(line), 80))
-
-
-def ci_job(level, message):
-    return textwrap.indent(piped(level, message), "[2024-01-02T03:04:05.678Z] deploy - INFO - ")
-
-
-def ansible(level, message):
-    return "fatal: [bastion]: FAILED! => " + json.dumps({"stderr": log_file(level, message)})
-
-
-def folded(level, message):
-    return piped(level, textwrap.indent(textwrap.fill(message, 60, break_on_hyphens=False), "│ "))
-
-
-def folded_log_file(level, message):
-    """Terraform folds its messages, and the installer logs each line as a quoted record."""
-    return "\n".join(log_file(level, line) for line in textwrap.wrap(message, 60, break_on_hyphens=False))
-
-
-FORMS = [log_file, folded_log_file, piped, terminal, pasted, ci_job, ansible, folded]
-
-
-@pytest.fixture
-def log(tmp_path):
-    def write(*records, form=log_file):
-        lines = (record if isinstance(record, str) else form(*record) for record in records)
-        with open(tmp_path / "install.log", "a", encoding="utf-8") as file:
-            file.writelines(line + "\n" for line in lines)
-        return tmp_path / "install.log"
-
-    return write
-
-
-def ids(path, start=0):
-    return [finding.id for finding in explain.causes(path, start)]
-
-
 def test_the_macos_report_is_blamed_on_the_installers_own_provider():
-    (cause,) = explain.causes(SAMPLE)
+    (cause,) = causes(SAMPLE)
     assert (cause.id, cause.file, cause.line) == ("provider-platform-mismatch", str(SAMPLE), 8)
     assert "aws provider" in cause.message and "darwin_amd64" in cause.message
-    assert not explain.may_have_left_resources(SAMPLE)
+    assert not explained(SAMPLE).resources_left
 
 
-@pytest.mark.parametrize("expected", FAILURES)
-def test_each_failure_is_named_alone_and_without_secrets_however_the_log_was_saved(log, expected):
+@pytest.mark.parametrize(("expected", "message"), [*FAILURES.items(), *REWORDED])
+def test_each_failure_is_named_alone_and_without_secrets_however_the_log_was_saved(log, expected, message):
     for form in FORMS:
-        path = log(BANNER, CREATING, ("fatal", FAILURES[expected]), form=form)
-        found = explain.causes(path)
+        path = log(BANNER, CREATING, ("fatal", message), form=form)
+        found = causes(path)
         assert [cause.id for cause in found] == [expected], form.__name__
-        assert found[0].fix and found[0].line >= 3
-        assert SECRET[:8] not in str(found[0])
+        assert found[0].fix and found[0].evidence and "\n" not in found[0].evidence
+        assert SECRET[:8] not in str(found[0]), form.__name__
         path.unlink()
 
 
 def test_every_signature_has_an_example_and_a_row_in_the_manual():
-    table = [signature.id for signature in signatures.ALL]
-    assert table == list(FAILURES)
-    assert re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/failures.md").read_text(), re.MULTILINE) == table
+    stages = (
+        signatures.SETUP,
+        signatures.BOOTSTRAP,
+        signatures.AGENT_WAIT,
+        signatures.OPERATORS,
+        signatures.MACHINES,
+    )
+    table = {signature.id for stage in stages for signature in stage}
+    others = "".join(path.read_text() for path in (ROOT / "tests/failures").glob("test_*.py"))
+    assert [id for id in table - {*FAILURES, *ON_MACHINES} if f'"{id}"' not in others] == []
+    rows = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/failures.md").read_text(), re.MULTILINE)
+    assert table | set(rejections.FINDS) <= set(rows)
 
 
 @pytest.mark.parametrize(
@@ -173,12 +74,12 @@ def test_every_signature_has_an_example_and_a_row_in_the_manual():
     [("config-not-yaml", "line 31"), ("config-invalid", "hosts[2].bmc.password"), ("glibc-too-old", "2.32")],
 )
 def test_the_message_carries_the_detail_that_the_log_gives(log, failure, detail):
-    assert detail in explain.causes(log(("fatal", FAILURES[failure])))[0].message
+    assert detail in causes(log(("fatal", FAILURES[failure])))[0].message
 
 
 def test_two_faults_in_one_message_are_both_named(log):
     both = INVALID + '[sshKey: Invalid value: "x": ssh: no key found, pullSecret: Invalid value: "": EOF]'
-    assert ids(log(("error", both))) == ["pull-secret-invalid", "ssh-key-invalid"]
+    assert ids(log(("error", both))) == ["ssh-key-invalid", "pull-secret-invalid"]
 
 
 @pytest.mark.parametrize("records", [(), (BANNER, CREATING), (BANNER, UNKNOWN)])
@@ -226,8 +127,8 @@ def test_an_earlier_run_is_not_blamed(log, later, form):
 
 def test_only_what_was_added_after_start_is_read_but_lines_count_from_the_top(log):
     start = log(BANNER, CREATING, QUOTA).stat().st_size
-    assert ids(log(), start) == [] and not explain.may_have_left_resources(log(), start)
-    (cause,) = explain.causes(log(("error", FAILURES["dns-zone-missing"])), start)
+    assert ids(log(), start) == [] and not explained(log(), start).resources_left
+    (cause,) = causes(log(("error", FAILURES["dns-zone-missing"])), start)
     assert (cause.id, cause.line) == ("dns-zone-missing", 4)
 
 
@@ -274,7 +175,7 @@ def test_a_warning_of_expired_certificates_counts_only_if_bootstrap_then_fails(l
 
 def test_an_installer_that_never_started_is_explained(log):
     loader = "./openshift-baremetal-install: error while loading shared libraries: libvirt.so.0: cannot open"
-    assert "libvirt.so.0" in explain.causes(log(loader))[0].message
+    assert "libvirt.so.0" in causes(log(loader))[0].message
 
 
 NO_INIT = ("fatal", CLUSTER + "failed to initialize Terraform")
@@ -290,20 +191,26 @@ NO_INIT = ("fatal", CLUSTER + "failed to initialize Terraform")
         ([BANNER, CREATING, ("debug", "Apply complete! Resources: 3 added"), NO_INIT], True),
         ([CREATING, NO_INIT], True),  # Without debug records an earlier stage would not show.
         ([BANNER, CREATING, UNKNOWN, BANNER, CREATING, NO_INIT], True),
-        ([BANNER, WAITING, UNKNOWN], True),
-        ([BANNER, ("fatal", FAILURES["directory-already-used"])], True),
+        (
+            [BANNER, WAITING, ("error", FAILURES["api-never-answered"])],
+            False,
+        ),  # The user made these machines.
+        ([BANNER, ("error", FAILURES["agent-bootstrap-incomplete"])], False),
+        ([BANNER, CREATING, WAITING, UNKNOWN, BANNER, WAITING, UNKNOWN], True),
+        ([BANNER, CREATING, WAITING, ("info", "Install complete!")], False),
+        ([BANNER, ("fatal", FAILURES["directory-already-used"])], False),
         ([BANNER, CREATING, UNKNOWN, BANNER, ("info", "Uninstallation complete!")], False),
         ([BANNER, ("fatal", "Failed to destroy cluster: context deadline exceeded")], True),
     ],
 )
 def test_resources_may_be_left_from_the_start_of_building_until_they_are_destroyed(log, records, left):
-    assert explain.may_have_left_resources(log(*records)) is left
+    assert explained(log(*records)).resources_left is left
 
 
 def test_binary_bytes_do_not_hide_the_cause_or_upset_the_line_count(log):
     noise = random.Random(0).randbytes(3 << 20)
     log().write_bytes(noise + b"\n")
-    (cause,) = explain.causes(log(QUOTA))
+    (cause,) = causes(log(QUOTA))
     assert cause.line == noise.count(b"\n") + 2
 
 
@@ -335,15 +242,94 @@ def test_what_is_not_a_log_is_refused_without_waiting_on_it(tmp_path):
         (tmp_path / "log.gz", "Unpack"),
     ):
         with pytest.raises(ShimError, match=said):
-            explain.causes(path)
+            explain.of_file(path, Surroundings())
     with pytest.raises(FileNotFoundError):
-        explain.causes(tmp_path / "absent")
+        causes(tmp_path / "absent")
 
 
 def test_an_unreadable_log_is_an_error_and_not_an_empty_answer(log):
     (path := log(QUOTA)).chmod(0)
-    script = "import pathlib, sys; from shim.launch import explain; explain.causes(pathlib.Path(sys.argv[1]))"
+    script = "import pathlib, sys; from tests.failures import logs; logs.causes(pathlib.Path(sys.argv[1]))"
     result = subprocess.run(
-        [sys.executable, "-c", script, path], capture_output=True, preexec_fn=unprivileged.drop
+        [sys.executable, "-c", script, path], cwd=ROOT, capture_output=True, preexec_fn=unprivileged.drop
     )
     assert b"PermissionError" in result.stderr
+
+
+def test_ignition_configs_written_with_expired_certificates_are_a_fault_unless_bootstrap_succeeds(log):
+    expired = ("warning", "Bootstrap Ignition-Config Certificate root-ca.crt expired at 2024-01-01.")
+    assert ids(log(BANNER, expired, ("info", "Ignition-Configs created in: . and auth"))) == [
+        "certificates-expired"
+    ]
+    assert ids(log(("info", "Destroying the bootstrap resources..."))) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["/bin/sh: 1: openshift-install: Exec format error", "zsh: bad CPU type in executable: ./installer"],
+)
+def test_each_shells_refusal_to_start_the_installer_is_explained(log, line):
+    assert ids(log(line)) == ["wrong-platform"]
+
+
+def test_what_the_shim_said_in_a_scrollback_is_not_read_as_the_installers(log):
+    assert ids(log("oi-shim:   > ERROR CODE: QuotaExceeded")) == []
+
+
+@pytest.mark.parametrize("form", [log_file, terminal])
+def test_an_unknown_failure_shows_its_innermost_error_masked(log, form):
+    error = CHECK + f"the frobnicator at https://me:{SECRET}@example.com is sulking"
+    explanation = explained(log(BANNER, ("error", error), ("info", "Shutting down..."), form=form))
+    (remark,) = explanation.remarks
+    assert (explanation.causes, remark.id) == ((), "cause-unknown")
+    assert remark.evidence == "the frobnicator at https://***@example.com is sulking"
+
+
+def test_an_interrupted_run_has_no_innermost_error(log):
+    assert explained(log(("warning", "Received interrupt signal"), UNKNOWN)).remarks == ()
+
+
+def test_evidence_from_a_long_line_is_short_and_keeps_the_deciding_words_and_the_end(log):
+    (cause,) = causes(log(("fatal", CLUSTER + "a b " * 900 + "VpcLimitExceeded" + " c d" * 900 + " the end")))
+    assert (
+        len(cause.evidence) < 250
+        and "VpcLimitExceeded" in cause.evidence
+        and cause.evidence.endswith("the end")
+    )
+
+
+def test_an_operators_own_requests_are_not_taken_for_the_installers(log):
+    woe = 'Cluster operator insights Degraded is True with X: Get "https://api.openshift.com/v1": '
+    woe += "dial tcp: lookup api.openshift.com on 172.30.0.10:53: no such host"
+    assert ids(log(WAITING, ("error", woe), ("error", FAILURES["control-plane-never-formed"]))) == [
+        "control-plane-never-formed"
+    ]
+
+
+def test_an_operators_condition_at_info_level_explains_the_wait_but_only_by_its_first_cause(log):
+    refused, gave_up = FAILURES["ingress-unreachable"].split("\n")
+    assert ids(log(WAITING, ("info", refused), ("fatal", gave_up))) == ["ingress-unreachable"]
+    no_workers = ("error", "Cluster operator authentication Degraded: Got 0 worker nodes, 3 master nodes")
+    assert ids(log(WAITING, ("info", refused), no_workers, ("fatal", gave_up))) == ["no-workers"]
+
+
+@pytest.mark.parametrize("expected", ON_MACHINES)
+def test_the_lines_that_the_installer_quotes_from_the_bootstrap_machine_are_the_cause(log, expected):
+    failed = [("error", FAILURES[id]) for id in ("api-never-answered", "release-image-not-pulled")]
+    path = log(WAITING, *failed, ("info", "Pulling quay.io/ocp/release..."), ("info", ON_MACHINES[expected]))
+    assert [(cause.id, cause.line) for cause in causes(path)] == [(expected, 5)]
+
+
+@pytest.mark.parametrize(
+    ("last_word", "expected"),
+    [
+        (("info", "  baremetalhost: master-1: inspecting"), "bare-metal-host-stuck"),
+        (("warning", "  baremetalhost: master-1: registration error: HTTP 401"), "bare-metal-host-failed"),
+        (("info", "  baremetalhost: master-1: provisioned"), "control-plane-never-formed"),
+    ],
+)
+def test_a_bare_metal_host_is_blamed_by_the_last_word_on_it(log, last_word, expected):
+    earlier = ("info", "  baremetalhost: master-1: registering")
+    assert ids(log(WAITING, earlier, last_word, ("error", FAILURES["control-plane-never-formed"]))) == [
+        expected
+    ]

@@ -72,7 +72,7 @@ def test_a_short_known_value_does_not_riddle_other_words():
         "pulling mirror.example.com:5000/ocp/release@sha256:" + "7a46" * 16,
         "platform.vsphere.password: Required value: must specify the password",
         'pullSecret: Invalid value: "": unexpected end of JSON input',
-        "unable to retrieve auth token: invalid username/password",
+        "unable to retrieve auth token: invalid username/password: unauthorized",
         'secret "router-certs" not found',
         "/subscriptions/0000/providers/Microsoft.Authorization/roleAssignments/write",
         "operation error EC2: AuthorizeSecurityGroupIngressAndDescribeVpcEndpointServices",

@@ -1,0 +1,56 @@
+"""Finding a fault in the lines of a machine's journal or console."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from shim.failures import matching
+from shim.failures.matching import Hit
+from shim.failures.signatures import agent, machines
+
+_MOST_LINES = 300
+_LONGEST_LINE = 4000
+
+# Cheap to look for, and in every line that a signature can match.
+_SUSPECT = re.compile(r"rror|ERROR|ailed|nable to|x509|space|fdatasync|sync duration|lookup|does not support")
+_PULL = re.compile(
+    r"pinging (?:container|docker) registry|[Ii]nitializing source|[Rr]eading (?:manifest|blob)|ErrImagePull"
+    r"|[Pp]ulling image|unable to pull|copying system image|Source image rejected|Creating importer"
+    r"|unable to read image|error creating build container"
+)
+# The source's own error comes last, and a disconnected machine can never reach that.
+_MIRROR = re.compile(r"Mirrors also failed: \[.*?(?=\]\): |$)")
+# Such as "Jan 02 03:04:05 bootstrap bootkube.sh[1234]: ".
+_PREFIX = re.compile(r"^[A-Z][a-z]{2} [\w :.+-]{10,40} \S+ \S{1,200}\[\d+\]: ")
+
+
+def latest_fault(lines: Iterable[str], repeats: int = 1) -> Hit | None:
+    """The last fault that is logged at least that many times."""
+    seen: Counter[str] = Counter()
+    latest: dict[str, Hit] = {}
+    for hit in _faults(lines):
+        seen[hit.signature.id] += 1
+        latest.setdefault(hit.signature.id, hit)
+        if seen[hit.signature.id] >= repeats:
+            return latest[hit.signature.id]
+    return None
+
+
+def message_of(line: str) -> str:
+    return _PREFIX.sub("", line.strip(), count=1)
+
+
+def _faults(lines: Iterable[str]) -> Iterator[Hit]:
+    """Latest first."""
+    suspect = [line for line in lines if _SUSPECT.search(line)]
+    for line in reversed(suspect[-_MOST_LINES:]):
+        if hit := _fault_in(message_of(line)[:_LONGEST_LINE]):
+            yield hit
+
+
+def _fault_in(line: str) -> Hit | None:
+    if _PULL.search(line):
+        mirror = _MIRROR.search(line)
+        if hit := matching.hit_in(machines.PULLS, mirror[0] if mirror else line):
+            return hit
+    return matching.hit_in((*machines.FAULTS, *agent.ON_RENDEZVOUS_HOST), line)

@@ -1,0 +1,66 @@
+"""The records that the bootstrap machine's services keep of their stages (bootstrap-service-record.sh)."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# One entry: an object of strings. The file may be cut at either end, so it is not parsed whole.
+_ENTRY = re.compile(r'\{\s*+(?:"\w++"\s*+:\s*+"(?:[^"\\]|\\.)*+"\s*+,?\s*+)++\}')
+_NAME = re.compile(r"[\w.-]{1,60}")
+_LONGEST_MESSAGE = 1 << 13
+
+
+class Failure(NamedTuple):
+    stage: str  # Empty if the service failed outside its stages.
+    time: str
+    lines: tuple[str, ...]  # The last three of its journal at the time.
+    times: int
+
+
+class Service(NamedTuple):
+    name: str
+    finished: bool
+    failures: tuple[Failure, ...]  # Of each stage that has not succeeded since, the latest last.
+
+
+def read(name: str, text: str) -> Service:
+    failures: dict[str, Failure] = {}
+    previous: dict[str, str] = {}
+    finished = False
+    for entry in _entries(text):
+        stage = _stage_of(entry)
+        finished = entry.get("result") == "success" and entry.get("phase") in (
+            "service end",
+            "post-command end",
+        )
+        if entry.get("result") == "success":
+            failures.pop(stage, None)
+            failures.pop("", None)
+        elif entry.get("result") == "failure":
+            # A stage that fails takes its service with it, and that entry may have later lines.
+            follows_stage = previous.get("phase") == "stage end" and previous.get("result") == "failure"
+            repeated = follows_stage and entry.get("phase") != "stage end"
+            if repeated:
+                stage = _stage_of(previous)
+            times = failures.pop(stage).times if stage in failures else 0
+            lines = tuple(entry.get("errorMessage", "")[-_LONGEST_MESSAGE:].splitlines())
+            failures[stage] = Failure(stage, entry.get("timestamp", ""), lines, times + (not repeated))
+        previous = entry
+    restarted_once = "" in failures and failures[""].times == 1 and previous.get("result") != "failure"
+    if restarted_once:
+        del failures[""]
+    return Service(name, finished, () if finished else tuple(failures.values()))
+
+
+def _entries(text: str) -> Iterator[dict[str, str]]:
+    for found in _ENTRY.finditer(text):
+        try:
+            yield json.loads(found[0])
+        except ValueError:
+            continue
+
+
+def _stage_of(entry: dict[str, str]) -> str:
+    name = entry.get("stage") or entry.get("preCommand") or entry.get("postCommand") or ""
+    return name if _NAME.fullmatch(name) else ""

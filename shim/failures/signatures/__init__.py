@@ -1,0 +1,30 @@
+"""The failures that the shim can name, by the stage in which each can be a cause. Most specific first.
+
+After a wait the installer lists every operator's woes. A full disk or an unknown authority among those is
+the cluster's, and advice about this host would mislead: hence a list for each stage.
+"""
+
+from shim.failures.signatures import agent, directory, host, machines, platforms, waits
+
+REFUSALS = (
+    *platforms.ANY,
+    *platforms.AWS,
+    *platforms.AZURE,
+    *platforms.GCP,
+    *platforms.VSPHERE,
+    *platforms.OPENSTACK,
+    *platforms.BARE_METAL,
+)
+# Up to the moment when the machines exist, and `destroy`.
+SETUP = (
+    *host.PROGRAMS,
+    *directory.DIRECTORY,
+    *agent.CREATING,
+    *REFUSALS,
+    *platforms.LAST_RESORTS,
+    *host.LAST_RESORTS,
+)
+BOOTSTRAP = (*waits.API, *waits.BOOTSTRAP)
+AGENT_WAIT = (*agent.WAITING, *waits.API, *agent.LAST_RESORTS)
+OPERATORS = (*waits.API, *waits.OPERATORS)
+MACHINES = (*machines.PULLS, *machines.FAULTS, *machines.IGNITION, *agent.ON_RENDEZVOUS_HOST)

@@ -1,0 +1,121 @@
+"""Failures of the agent-based installer, apart from its validations."""
+
+from shim.failures.signatures.signature import Signature
+
+_GATHER = (
+    "Run `ssh core@RENDEZVOUS_IP agent-gather -O > agent-gather.tar.xz`, "
+    "then `oi-shim doctor --log agent-gather.tar.xz`."
+)
+
+CREATING = (
+    Signature(
+        "agent-iso-not-fetched",
+        r"failed to (?:get | download) base ISO image",
+        "the installer could get the base ISO neither from the release image nor by download.",
+        "With a mirror, put oc on PATH and check imageDigestSources and the pull secret. Otherwise check "
+        "this host's DNS and HTTPS_PROXY.",
+        "pkg/asset/agent/image/baseiso.go, pkg/asset/rhcos",
+    ),
+    Signature(
+        "agent-release-unreadable",
+        r"command '\S{0,200}? oc (?:adm release | image) \S{0,1000}? exited with non-zero",
+        "oc could not read the release image from this host.",
+        "Check the pull secret, the mirror's contents, and that this host trusts the mirror's certificate.",
+        "pkg/asset/agent/oc.go",
+    ),
+    Signature(
+        "agent-rendezvous-missing",
+        r"missing rendezvousIP in agent-config",
+        "agent-config.yaml has no rendezvousIP, and no host has a static address to use for it.",
+        "Set rendezvousIP to the address of one control plane host.",
+        "pkg/asset/agent/image/ignition.go",
+    ),
+    Signature(
+        "agent-network-config-invalid",
+        r"failed to validate network yaml for host | failed to execute 'nmstatectl gc'",
+        "nmstate rejected a host's networkConfig.",
+        "Correct it. `nmstatectl gc FILE` checks one host's networkConfig, saved on its own.",
+        "pkg/asset/agent/manifests/staticnetworkconfig/generator.go",
+    ),
+    Signature(
+        "agent-configs-put-back",
+        r"failed to load AgentConfig, NMStateConfig,",
+        "`agent wait-for` cannot load its state, as happens when configs are put back after the image was "
+        "made.",
+        "Move install-config.yaml and agent-config.yaml out of the asset directory, and run the command "
+        "again.",
+        "pkg/agent/rest.go",
+    ),
+    Signature(
+        "agent-state-absent",
+        r"both AgentConfig and NMStateConfig are empty | failed to load AuthConfig",
+        "no agent image was made in this asset directory.",
+        "Give the --dir in which you ran `agent create image`.",
+        "pkg/agent/rest.go",
+    ),
+)
+
+WAITING = (
+    Signature(
+        "rendezvous-unreachable",
+        r"Cannot access Rendezvous Host",
+        "this host cannot reach the rendezvous host.",
+        "Check on its console that it booted from the ISO and has the address in rendezvousIP. This host "
+        "needs a route to its ports 22 and 8090.",
+        "pkg/agent/cluster.go",
+    ),
+    Signature(
+        "rendezvous-service-absent",
+        r"Waiting for cluster install to initialize",
+        "the rendezvous host's service never answered on port 8090: it may be unable to pull the release "
+        "image.",
+        _GATHER,
+        "pkg/agent/cluster.go",
+    ),
+    Signature(
+        "host-booted-iso-again",
+        r"Expected the host to boot from disk",
+        "a host booted the ISO again after its disk was written.",
+        "Eject the ISO or put the disk first in its boot order, and restart it.",
+        "openshift/assisted-service: internal/host",
+    ),
+    Signature(
+        "host-install-failed",
+        r"Host (?P<host>[\w.-]{1,100}?): updated status from [a-z-]{1,40}? to error \( (?!Host is part of)",
+        "the install failed on host {host}.",
+        _GATHER,
+        "openshift/assisted-service: internal/host",
+    ),
+)
+
+LAST_RESORTS = (
+    Signature(
+        "agent-install-not-started",
+        r"failed to progress after all hosts available",
+        "the hosts that booted are ready, but the install did not start: more are expected, or a host's "
+        "settings match none.",
+        "Boot as many hosts as the replicas add up to, and check each macAddress and rootDeviceHints in "
+        "agent-config.yaml.",
+        "pkg/agent/cluster.go",
+        last_resort=True,
+    ),
+    Signature(
+        "agent-bootstrap-incomplete",
+        r"bootstrap process (?:timed out | returned error)",
+        "the agent-based install did not finish its bootstrap.",
+        _GATHER,
+        "pkg/agent/waitfor.go",
+        last_resort=True,
+    ),
+)
+
+# In an agent-gather archive.
+ON_RENDEZVOUS_HOST = (
+    Signature(
+        "agent-cluster-not-registered",
+        r"Failed to register (?:cluster | infraenv | extra manifests) with assisted-service",
+        "the rendezvous host's service refused the cluster's definition.",
+        "Correct what it names in the configs, create a new image, and boot the hosts from that.",
+        "openshift/assisted-service: cmd/agentbasedinstaller",
+    ),
+)

@@ -1,0 +1,166 @@
+"""Failures of the installer's own programs, and of the host that it runs on."""
+
+from shim.failures.signatures.signature import Signature
+
+_PART = r"fork/exec \S{0,400}? /(?:terraform/bin/terraform | cluster-api/[\w-]{1,60}):"
+_DOCTOR = "Run `oi-shim doctor --dir {dir}` with the same installer: it names the part and the remedy."
+
+PROGRAMS = (
+    Signature(
+        "provider-platform-mismatch",
+        r"Provider (?:[\w.-]{1,60}/){1,2} (?P<name>[a-z]{1,20}) v[\d.]{1,12} does not have a package"
+        r" available for your current platform, (?P<host>(?:darwin|linux)_(?:amd64|arm64|ppc64le|s390x))",
+        "the installer's own {name} provider is not filed under this host's platform, {host}. "
+        "The fault is in this build of the installer, not in your Terraform or your config.",
+        "Run the command through oi-shim, which mends this, or use another build of the installer.",
+        "hashicorp/terraform: command/init.go",
+    ),
+    Signature(
+        "provider-absent",
+        r"provider openshift/local/(?P<name>[a-z]{1,20}?) was not found in any of the search locations",
+        "this build of the installer lacks its own {name} provider.",
+        _DOCTOR,
+        "hashicorp/terraform: internal/command/init.go",
+    ),
+    Signature(
+        "cluster-api-absent",
+        r"failed to open cluster api zip from mirror",
+        "this build of the installer lacks its Cluster API programs.",
+        "Use a released installer, or one that upstream's hack/build.sh made whole.",
+        "pkg/clusterapi/providers.go",
+    ),
+    Signature(
+        "glibc-too-old",
+        r"version `GLIBC_(?P<version>2\.\d{1,2})[.\d]{0,3}' not found",
+        "the installer, or a program that it carries, needs glibc {version}, which is newer than the host's.",
+        _DOCTOR,
+        "glibc: ld.so",
+    ),
+    Signature(
+        "library-missing",
+        r"error while loading shared libraries: (?P<library>lib[a-z+-]{1,24}\.so[.\d]{0,8}):",
+        "the installer, or a program that it carries, needs {library}, which the host lacks.",
+        "Install the package that provides it (libvirt-libs, for the bare-metal installer).",
+        "glibc: ld.so",
+    ),
+    Signature(
+        "part-loader-missing",
+        _PART + "no such file or directory",
+        "a program that the installer unpacked is dynamically linked, and the host lacks its loader.",
+        "Use a host or an image with glibc, not scratch or Alpine. `oi-shim doctor` offers a remedy.",
+        "pkg/terraform/init.go, pkg/clusterapi/system.go",
+    ),
+    Signature(
+        "part-not-executable",
+        _PART + "permission denied",
+        "the installer may not run the programs that it unpacks: the asset directory is probably noexec.",
+        "Use a --dir on a file system mounted without noexec.",
+        "pkg/terraform/init.go, pkg/clusterapi/system.go",
+    ),
+    Signature(
+        "wrong-platform",
+        r"fork/exec \S{0,400}? : (?:exec format error | bad CPU type in executable)"
+        r"| cannot execute binary file | (?:-install(?:-fips)? | zsh): (?i:exec format error | bad CPU type)",
+        "the installer, or a program that it carries, is built for another platform.",
+        _DOCTOR,
+        "pkg/terraform/init.go, pkg/clusterapi/system.go; shells",
+    ),
+    Signature(
+        "stray-terraform-state",
+        r"state snapshot was created by Terraform v[\d.]{1,12}, which is newer than current",
+        "the installer's Terraform read a terraform.tfstate that another Terraform made.",
+        "Run the installer from a working directory that has no terraform.tfstate in it.",
+        "hashicorp/terraform-plugin-sdk: internal/states/statefile/read.go",
+    ),
+    Signature(
+        "disk-full",
+        r"(?:write|mkdir|open) \S{1,400}? : (?:no space left on device | dis[ck] quota exceeded)",
+        "a disk on the host filled up.",
+        "Free space for the asset directory, TMPDIR and the installer's image cache, then try again.",
+        "Go: syscall",
+    ),
+    Signature(
+        "local-webhook-unreachable",
+        r"failed calling webhook \S{0,200}? https://(?:127\.0\.0\.1 | localhost | \[::1\]):",
+        "the installer's local API server could not call a Cluster API controller on this host's loopback "
+        "address.",
+        "Let a firewall or security agent pass loopback connections, and put 127.0.0.1 in NO_PROXY. If the"
+        " controller died, its last lines are in .openshift_install.log.",
+        "kubernetes: apiserver's webhook admission",
+    ),
+    Signature(
+        "fips-host-unsuitable",
+        r"target cluster is in FIPS mode,",
+        "fips: true needs the FIPS-capable installer, on a Linux host in FIPS mode.",
+        "Run openshift-install-fips on RHEL 9 with FIPS enabled, or remove fips: true.",
+        "pkg/hostcrypt/hostcrypt.go",
+    ),
+    Signature(
+        "nmstatectl-missing",
+        r'"nmstatectl": executable file not found',
+        "the installer needs nmstatectl to check the config's static networking, and it is not on PATH.",
+        "Install the nmstate package.",
+        "pkg/asset/agent/manifests/staticnetworkconfig/generator.go",
+    ),
+    Signature(
+        "oc-missing",
+        r'"oc": executable file not found',
+        "the installer needs oc to read the release image, and it is not on PATH.",
+        "Put the oc of this release on PATH.",
+        "pkg/asset/agent/oc.go; Go: os/exec",
+    ),
+)
+
+LAST_RESORTS = (
+    Signature(
+        "local-control-plane-failed",
+        r"failed to run local control plane",
+        "the etcd and kube-apiserver that the installer runs on this host did not start.",
+        "Read etcd.log and kube-apiserver.log in .clusterapi_output/, and run `oi-shim doctor`.",
+        "pkg/clusterapi/system.go",
+        last_resort=True,
+    ),
+    Signature(
+        "controller-not-started",
+        r"failed to (?:run|start) controller",
+        "a Cluster API controller did not start on this host.",
+        "Its last lines are in .openshift_install.log. Check this host's free memory, and run `oi-shim "
+        "doctor --dir {dir}`.",
+        "pkg/clusterapi/system.go",
+        last_resort=True,
+    ),
+    Signature(
+        "certificate-untrusted",
+        r"x509: certificate signed by unknown authority",
+        "this host does not trust the certificate of a server that the installer called, or of a proxy.",
+        "Add its authority to this host's trust store; additionalTrustBundle reaches only the cluster.",
+        "Go: crypto/x509",
+        last_resort=True,
+    ),
+    Signature(
+        "proxy-unreachable",
+        r"proxyconnect tcp: | : Proxy Authentication Required",
+        "this host's proxy did not answer, or refused the login.",
+        "Check HTTPS_PROXY and NO_PROXY in this shell; the config's proxy section reaches only the cluster.",
+        "Go: net/http",
+        last_resort=True,
+    ),
+    Signature(
+        "name-unresolved",
+        r"dial tcp: lookup [\w.-]{1,253}? (?:on \S{1,60}?)? : (?:no such host | server misbehaving"
+        r"| (?:read|dial) udp | i/o timeout | Temporary failure)",
+        "this host could not resolve the name of a server that the installer called.",
+        "Check the name in the config, and this host's DNS servers and VPN.",
+        "Go: net",
+        last_resort=True,
+    ),
+    Signature(
+        "server-unreachable",
+        r"dial tcp \S{1,60}? : (?:i/o timeout | connect: (?:connection (?:refused | timed out)"
+        r"| no route to host | network is unreachable))",
+        "this host could not connect to a server that the installer called.",
+        "Check the address in the config, and this host's routes, firewall and HTTPS_PROXY.",
+        "Go: net",
+        last_resort=True,
+    ),
+)

@@ -1,0 +1,34 @@
+"""What is known of an install besides its log."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shim.assets.config import secret_values
+from shim.assets.config.document import Config, ConfigFacts, Document
+from shim.base.quoting import quoted
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    directory: Path | None = None  # The asset directory.
+    configs: Mapping[str, Config] = field(default_factory=dict, repr=False)
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)  # To be masked.
+
+    @property
+    def directory_argument(self) -> str:
+        """What follows `--dir` in a command that is advised."""
+        return quoted(self.directory) if self.directory else "DIR"
+
+
+def gather(
+    directory: Path | None,
+    configs: Mapping[str, Config],
+    remembered: Document | None,
+    filled: Iterable[str] = (),
+) -> Surroundings:
+    """`remembered`: the config in the installer's state. `filled`: secrets that the configs only refer to."""
+    secrets = {*secret_values.of(configs), *filled}
+    if remembered:
+        secrets |= secret_values.of({"": Config(remembered.path, ConfigFacts(), remembered)})
+    return Surroundings(directory, configs, frozenset(secrets))

@@ -1,0 +1,214 @@
+"""A message for each failure. They follow real output, public reports and the source, with made-up names."""
+
+SECRET = "c2VjcmV0OnRva2VuLXRoYXQtbXVzdC1ub3QtbGVhaw=="
+BANNER = ("debug", "OpenShift Installer 4.14.3")
+CREATING = ("info", "Creating infrastructure resources...")
+WAITING = ("info", "Waiting up to 20m0s for the Kubernetes API at https://api.demo.example.com:6443...")
+CLUSTER = 'failed to fetch Cluster: failed to generate asset "Cluster": failed to create cluster: '
+CHECK = 'failed to fetch Cluster: failed to fetch dependency of "Cluster": failed to generate asset "Check": '
+LOAD = 'failed to fetch Master Machines: failed to load asset "Install Config": '
+INVALID = LOAD + 'invalid "install-config.yaml" file: '
+UNMARSHAL = LOAD + "failed to unmarshal install-config.yaml: "
+INIT = CLUSTER + "failed doing terraform init: fork/exec /demo/terraform/bin/terraform: "
+GET = 'Get "https://api.demo.example.com:6443/version?timeout=32s": '
+NO_API = "Bootstrap failed to complete: " + GET
+DESTROY = "Failed while preparing to destroy cluster: "
+UNKNOWN = ("fatal", CLUSTER + "something that nobody has seen before")
+
+FAILURES = {
+    "provider-platform-mismatch": "Provider openshift/local/google v1.0.0 does not have a package available "
+    "for your current platform, darwin_arm64.",
+    "provider-absent": "provider openshift/local/aws was not found in any of the\nsearch locations",
+    "glibc-too-old": "/demo/terraform/bin/terraform: /lib64/libc.so.6: version `GLIBC_2.32' not found",
+    "library-missing": "terraform: error while loading shared libraries: libvirt-lxc.so.0: cannot open",
+    "part-loader-missing": INIT + "no such file or directory",
+    "part-not-executable": INIT + "permission denied",
+    "wrong-platform": CLUSTER + "failed to run local control plane: fork/exec /demo/etcd: exec format error",
+    "stray-terraform-state": "Error refreshing state: state snapshot was created by Terraform v0.12.24, "
+    "which is newer than current v0.12.0; upgrade to Terraform v0.12.24 or greater",
+    "terraform-directory-left": CLUSTER + "could not create the terraform directory: mkdir t: file exists",
+    "directory-already-used": '"terraform.tfstate" already exists.  There may already be a running cluster',
+    "disk-full": CLUSTER + "error unpacking terraform: write /demo/terraform/bin/t: no space left on device",
+    "metadata-missing": DESTROY + "open metadata.json: no such file or directory",
+    "nothing-to-destroy": DESTROY + "no platform configured in metadata",
+    "pull-secret-invalid": INVALID + f'pullSecret: Invalid value: "{{\\"auth\\":\\"{SECRET}": unexpected end',
+    "ssh-key-private": INVALID + f'sshKey: Invalid value: "-----BEGIN OPENSSH PRIVATE KEY-----\\n{SECRET}"',
+    "ssh-key-invalid": INVALID + 'sshKey: Invalid value: "~/.ssh/id_rsa.pub": ssh: no key found',
+    "config-not-yaml": UNMARSHAL + "error converting YAML to JSON: yaml: line 31: did not find expected key",
+    "config-unknown-field": UNMARSHAL
+    + f'error unmarshaling JSON: while decoding JSON: json: unknown field "{SECRET}"',
+    "hardware-profile-unknown": CHECK + 'No hardware profile named "dell-riad"',
+    "network-type-removed": INVALID + 'networking.networkType: Invalid value: "OpenShiftSDN": '
+    "networkType OpenShiftSDN is not supported, please use OVNKubernetes",
+    "fips-host-unsuitable": INVALID + "fips: Forbidden: target cluster is in FIPS mode, use the FIPS-capable",
+    "platform-none": CHECK + "cluster cannot be created with platform set to 'none'",
+    "nmstatectl-missing": 'install nmstate package, exec: "nmstatectl": executable file not found in $PATH',
+    "aws-credentials-rejected": CHECK + "InvalidClientTokenId: The security token included is invalid.",
+    "aws-permissions-lacking": CHECK + "current credentials insufficient for performing cluster installation",
+    "quota-exceeded": CHECK + "error(MissingQuota): ec2/L-0263D0A3 is not available in us-east-1",
+    "dns-zone-missing": CHECK + "no public Route 53 hosted zones found",
+    "dns-records-taken": CHECK + 'record(s) ["api.demo.example.com."] already exists in DNS Zone (p/z)',
+    "gcp-services-disabled": CHECK + "the following required services are not enabled in this project: dns",
+    "vcenter-login-refused": CHECK + "Cannot complete login due to an incorrect user name or password.",
+    "vsphere-certificate-untrusted": CHECK + f'Post "https://me:{SECRET}@vcenter.example.com/sdk": '
+    "tls: failed to verify certificate: x509: certificate signed by unknown authority",
+    "os-image-download-failed": CHECK + 'failed to use cached vsphere image: Get "https://example.com": EOF',
+    "libvirt-unreachable": CHECK + "libvirtURI: Internal error: could not connect to libvirt",
+    "ironic-unreachable": "Error: could not contact Ironic API: timeout reached",
+    "host-inspection-timeout": "Error: could not inspect: could not inspect node, node is currently "
+    "'inspect failed', last error was 'timeout reached while inspecting the node'",
+    "local-control-plane-failed": CLUSTER + "failed to run local control plane: timeout waiting for process",
+    "infrastructure-timeout": CLUSTER + "infrastructure was not ready within 15m0s",
+    "config-invalid": INVALID + f'[platform.baremetal.hosts[2].bmc.password: Invalid value: "{SECRET}"]',
+    "certificate-untrusted": CHECK
+    + 'Get "https://example.com": x509: certificate signed by unknown authority',
+    "certificates-expired": NO_API + "x509: certificate has expired or is not yet valid",
+    "api-from-another-install": NO_API + "x509: certificate signed by unknown authority",
+    "release-image-not-pulled": "The bootstrap machine failed to download the release image",
+    "api-name-unresolved": NO_API + "dial tcp: lookup api.demo.example.com on 192.0.2.1:53: no such host",
+    "api-never-answered": "Failed waiting for Kubernetes API. This error usually happens when there is a",
+    "control-plane-never-formed": "Failed to wait for bootstrapping to complete. This error usually happens",
+    "no-workers": "Got 0 worker nodes, 3 master nodes, 0 custom\nfailed to initialize the cluster",
+    "operators-not-ready": "failed to initialize the cluster: Some cluster operators are still updating",
+}
+
+AGENT_TIMEOUT = "Bootstrap failed to complete: : bootstrap process timed out: context deadline exceeded"
+NOT_READY = "\nfailed to initialize the cluster: Some cluster operators are still updating: console"
+ROUTE = 'Cluster operator console Degraded is True with X: Get "https://console.apps.demo.example.com": '
+EC2 = CLUSTER + "operation error EC2: RunInstances, https response error StatusCode: 400, api error "
+FAILURES |= {
+    "cluster-api-absent": CLUSTER + "failed to run local control plane: failed to open cluster api zip "
+    "from mirror",
+    "local-webhook-unreachable": CLUSTER + 'failed calling webhook "default.awscluster.x-k8s.io": failed '
+    'to call webhook: Post "https://127.0.0.1:40001/mutate": dial tcp '
+    "127.0.0.1:40001: i/o timeout",
+    "oc-missing": CHECK + 'exec: "oc": executable file not found in $PATH',
+    "controller-not-started": CLUSTER + 'failed to run controller "Cluster API": timeout waiting for process',
+    "proxy-unreachable": CHECK + 'Get "https://example.com": proxyconnect tcp: dial tcp 192.0.2.1:3128: '
+    "i/o timeout",
+    "name-unresolved": CHECK + "dial tcp: lookup vcenter.example.com on 192.0.2.1:53: no such host",
+    "server-unreachable": CHECK + "dial tcp 192.0.2.1:443: connect: no route to host",
+    "kubeconfig-missing": "loading kubeconfig: stat demo/auth/kubeconfig: no such file or directory",
+    "state-damaged": 'failed to create asset store: failed to unmarshal state file "x.json": unexpected end',
+    "manifest-invalid": 'failed to fetch X: failed to load asset "Common Manifests": failed to unmarshal '
+    "manifests/cluster-config.yaml: error converting YAML to JSON: yaml: line 1: did "
+    "not find expected node",
+    "config-absent": 'failed to fetch dependency of "Base Domain": failed to generate asset "Platform": EOF',
+    "release-architecture-mismatch": CHECK + "base ISO for aarch64 not found in release image, check release",
+    "credentials-absent": 'failed to fetch X: failed to generate asset "Platform Credentials Check": EOF',
+    "capacity-lacking": EC2 + "InsufficientInstanceCapacity: We currently do not have sufficient capacity",
+    "policy-forbids": EC2 + "UnauthorizedOperation: You are not authorized to perform this operation. "
+    "User: x is not authorized with an explicit deny in a service control policy",
+    "addresses-exhausted": EC2 + "InsufficientFreeAddressesInSubnet: There are not enough free addresses",
+    "rate-limited": CHECK + "error simulating policy: Throttling: Rate exceeded",
+    "aws-credentials-unusable": CHECK + "get identity: failed to refresh cached credentials, token expired",
+    "aws-credentials-temporary": CHECK + "AWS credentials provided by SSOProvider are not valid for default",
+    "aws-account-restricted": EC2 + "PendingVerification: Your request for accessing resources is being "
+    "validated",
+    "aws-network-missing": EC2 + "InvalidSubnetID.NotFound: The subnet ID 'subnet-0a' does not exist",
+    "aws-kms-key-unusable": CLUSTER + "Client.InternalError: Client error on launch",
+    "azure-credentials-rejected": CHECK + "AADSTS7000222: The provided client secret keys are expired.",
+    "azure-role-assignment-refused": CLUSTER + "The client '0' does not have authorization to perform "
+    "action 'Microsoft.Authorization/roleAssignments/write' over scope",
+    "azure-permissions-lacking": CLUSTER + "The client '0' does not have authorization to perform action "
+    "'Microsoft.Network/dnsZones/read' over scope",
+    "azure-provider-unregistered": CLUSTER + "RESPONSE 409: 409 Conflict\nERROR CODE: "
+    "MissingSubscriptionRegistration",
+    "azure-machine-not-started": 'Error: Code="OSProvisioningTimedOut" Message="OS Provisioning did not '
+    'finish"',
+    "gcp-credentials-rejected": CHECK + "oauth2: cannot fetch token: 400 Bad Request\nResponse: "
+    '{"error":"invalid_grant"}',
+    "gcp-permissions-lacking": CLUSTER + "googleapi: Error 403: Required 'compute.networks.create' "
+    "permission",
+    "vsphere-permissions-lacking": CLUSTER + "ServerFaultCode: Permission to perform this operation was "
+    "denied.",
+    "vsphere-object-missing": CLUSTER + "failed to find resource pool: resource pool '/dc/host/a' not found",
+    "vsphere-resources-lacking": CLUSTER + "Insufficient disk space on datastore 'ds1'.",
+    "esxi-unreachable": CLUSTER + "failed to upload: Post "
+    '"https://esx1.example.com/nfc/52a/disk-0.vmdk": dial tcp: lookup '
+    "esx1.example.com: no such host",
+    "openstack-credentials-rejected": CHECK + "got 401 instead: The request you have made requires "
+    "authentication.",
+    "openstack-permissions-lacking": CLUSTER + '{"NeutronError": {"type": "PolicyNotAuthorized"}}',
+    "openstack-address-taken": CLUSTER + '{"NeutronError": {"type": "IpAddressAlreadyAllocated"}}',
+    "agent-iso-not-fetched": CHECK + "failed to get base ISO image: bad status: 403 Forbidden",
+    "agent-release-unreadable": CHECK + "command '/usr/bin/oc adm release info --image-for=x "
+    "r.example.com/r' exited with non-zero exit code 1: unauthorized",
+    "agent-rendezvous-missing": CHECK + "missing rendezvousIP in agent-config or at least one NMStateConfig",
+    "agent-network-config-invalid": CHECK + "failed to validate network yaml for host 0, unknown field",
+    "agent-configs-put-back": "failed to load AgentConfig, NMStateConfig, or InstallConfig",
+    "agent-state-absent": "both AgentConfig and NMStateConfig are empty",
+    "agent-install-not-started": "Bootstrap failed to complete: : bootstrap process returned error: "
+    "failed to progress after all hosts available",
+    "agent-bootstrap-incomplete": AGENT_TIMEOUT,
+    "dns-server-silent": NO_API + "dial tcp: lookup api.demo.example.com on 192.0.2.1:53: server misbehaving",
+    "api-behind-proxy": NO_API + "Forbidden",
+    "operator-credentials-failing": "Cluster operator cloud-credential Degraded is True with "
+    "CredentialsFailing: 2 of 5 credentials requests are failing to sync." + NOT_READY,
+    "apps-name-unresolved": ROUTE
+    + "dial tcp: lookup console.apps.demo.example.com: no such host"
+    + NOT_READY,
+    "ingress-unreachable": ROUTE + "dial tcp [2001:db8::6]:443: i/o timeout" + NOT_READY,
+    "config-duplicate-key": UNMARSHAL + "error converting YAML to JSON: yaml: unmarshal errors:\n  line "
+    '7: key "name" already set in map',
+    "config-wrong-type": UNMARSHAL + "error unmarshaling JSON: while decoding JSON: json: cannot "
+    "unmarshal object into Go struct field InstallConfig.compute of type "
+    "[]types.MachinePool",
+}
+
+# The same failures as other releases, platforms or programs word them.
+REWORDED = [
+    ("directory-already-used", "terraform state files alread exist.  There may already be a running cluster"),
+    ("platform-none", CHECK + 'cannot create the cluster because "external" is a UPI platform'),
+    (
+        "libvirt-unreachable",
+        CHECK + "platform.baremetal.libvirtURI: Internal error: failed to connect to "
+        "libvirt: dial unix /run/libvirt/libvirt-sock: connect: no such file or directory",
+    ),
+    ("infrastructure-timeout", CLUSTER + "failed to provision control-plane machines within 15m0s"),
+    ("infrastructure-timeout", CLUSTER + "control-plane machines were not provisioned within 15m0s: x"),
+    ("api-never-answered", "failed waiting for Kubernetes API: " + GET + "EOF"),
+    ("credentials-absent", LOAD + "creating Azure session: failed to retrieve credentials from user: EOF"),
+    ("credentials-absent", LOAD + "failed to create a network client: unable to load clouds.yaml: no file"),
+    ("aws-permissions-lacking", EC2 + "UnauthorizedOperation: You are not authorized to perform this"),
+    ("quota-exceeded", CLUSTER + "Quota exceeded for cores: Requested 8, but already used 20 of 20 cores"),
+    ("capacity-lacking", CLUSTER + "ERROR CODE: ZonalAllocationFailed"),
+    ("policy-forbids", CLUSTER + "googleapi: Error 412: Constraint constraints/compute.vmExternalIpAccess"),
+    ("config-invalid", LOAD + 'platform.vsphere.network: Invalid value: "": unable to find network provided'),
+    ("metadata-missing", "open demo/metadata.json: no such file or directory"),
+    (
+        "dns-records-taken",
+        CHECK + 'baseDomain: Invalid value: "example.com": the zone already has record '
+        "sets for the domain of the cluster: [api.demo.example.com. (A)]",
+    ),
+]
+
+_PULL = "Error: initializing source docker://quay.io/ocp/release@sha256:7a46: "
+_PING = _PULL + 'pinging container registry quay.io: Get "https://quay.io/v2/": '
+_MANIFEST = _PULL + "reading manifest sha256:7a46 in quay.io/ocp/release: "
+_DATED = "x509: certificate has expired or is not yet valid: current time 2024-01-02T03:04:05Z is "
+ON_MACHINES = {
+    "pull-secret-unreadable": _PULL + "getting username and password: illegal base64 data at input byte 0",
+    "pull-proxy-failed": _PING + "proxyconnect tcp: dial tcp 192.0.2.1:3128: connect: connection refused",
+    "pull-certificate-untrusted": _PING + "x509: certificate signed by unknown authority",
+    "pull-certificate-misnamed": _PING + "x509: certificate is valid for a.example.com, not quay.io",
+    "pull-certificate-expired": _PING + _DATED + "after 2023-01-01T00:00:00Z",
+    "pull-not-tls": _PING + "http: server gave HTTP response to HTTPS client",
+    "pull-name-unresolved": _PING + "dial tcp: lookup quay.io on 192.0.2.1:53: no such host",
+    "pull-registry-unreachable": _PING + "dial tcp 192.0.2.9:443: connect: network is unreachable",
+    "pull-rate-limited": _MANIFEST + "toomanyrequests: slow down",
+    "pull-secret-refused": _PULL + "unable to retrieve auth token: invalid username/password: unauthorized",
+    "pull-image-missing": _MANIFEST + "manifest unknown",
+    "pull-signature-refused": "Error: Source image rejected: A signature was required, but no signature "
+    "exists",
+    "pull-registry-failing": _MANIFEST + "received unexpected HTTP status: 503 Service Unavailable",
+    "machine-architecture-mismatch": "ERROR: release image arch arm64 does not match host arch amd64",
+    "machine-cpu-too-old": "Fatal glibc error: CPU does not support x86-64-v2",
+    "machine-disk-full": "Error: copying system image: write /var/tmp/storage1/1: no space left on device",
+    "machine-clock-behind": _PING + _DATED + "before 2024-06-01T00:00:00Z",
+    "certificates-expired": 'Failed to list nodes: Get "https://api-int.demo:6443": ' + _DATED + "after 2023",
+    "api-int-unresolved": "Unable to register node: dial tcp: lookup api-int.demo.example.com: no such host",
+    "machine-disk-slow": '{"level":"warn","msg":"slow fdatasync","took":"2.1s","expected-duration":"1s"}',
+    "manifest-refused": 'Failed to create "99-chrony.yaml" machineconfigs.v1.example.io/99-chrony -n : '
+    'MachineConfig "99-chrony" is invalid: spec.config: Invalid value',
+}
