@@ -28,7 +28,7 @@ def test_an_empty_override_of_the_control_plane_is_pointed_out_and_still_wins(sh
 
 def test_nmstatectl_is_wanted_only_for_a_network_config(shim, tmp_path):
     def warned(text):
-        (assets(tmp_path, "none") / "agent-config.yaml").write_text(text)
+        (assets(tmp_path, "none") / "agent-config.yaml").write_text(f"rendezvousIP: 10.0.0.9\n{text}")
         result = shim(
             "--shim-installer",
             standin.build("4.19"),

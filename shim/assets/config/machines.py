@@ -51,6 +51,16 @@ class NetworkConfig(NamedTuple):
     gateways: tuple[Gateway, ...] = ()
     dns_servers: tuple[StatedAddress, ...] = ()
     dynamic: bool = True  # The host may also get an address from DHCP or a router.
+    direct_routes: tuple[Network, ...] = ()  # Destinations that are reached without a gateway.
+
+    @property
+    def plain_addresses(self) -> list[Address]:
+        return [each.address for each in self.addresses]
+
+    @property
+    def is_wholly_static(self) -> bool:
+        """Without a default route it may describe only a side network, and leave the main one to DHCP."""
+        return not self.dynamic and any(gateway.default for gateway in self.gateways)
 
 
 class Machine(NamedTuple):
@@ -101,6 +111,7 @@ def network_config(field: Field | None) -> NetworkConfig:
         tuple(_gateways(field)),
         tuple(networks.stated_addresses(field.select("dns-resolver.config.server[]"))),
         dynamic or not addresses,
+        tuple(_direct_routes(field)),
     )
 
 
@@ -159,6 +170,16 @@ def _static_addresses(family: Field, interface: str | None) -> list[StaticAddres
             if length is not None and length <= address.max_prefixlen:
                 network = ipaddress.ip_network((address, length), strict=False)
             found.append(StaticAddress(address, network, interface, field))
+    return found
+
+
+def _direct_routes(config: Field) -> list[Network]:
+    found = []
+    for route in config.select("routes.config[]"):
+        hop = networks.address_of(route.text_at("next-hop-address"))
+        destination = networks.network_of(route.text_at("destination"))
+        if destination and (hop is None or hop.is_unspecified):
+            found.append(destination)
     return found
 
 

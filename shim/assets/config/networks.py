@@ -15,6 +15,7 @@ Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 OVN = "OVNKubernetes"
+DEFAULT_MACHINE_NETWORK = "10.0.0.0/16"
 
 
 class Subnet(NamedTuple):
@@ -50,7 +51,7 @@ def machine_networks(root: Field) -> list[Subnet]:
         return _subnets([old])
     if platform_name(root) == "powervs":
         return []  # The installer picks one.
-    return [Subnet(ipaddress.ip_network("10.0.0.0/16"), None)]
+    return [Subnet(ipaddress.ip_network(DEFAULT_MACHINE_NETWORK), None)]
 
 
 def service_networks(root: Field) -> list[Subnet]:
@@ -116,6 +117,13 @@ def has_user_managed_load_balancer(root: Field) -> bool:
     return section is not None and section.text_at("loadBalancer.type") == "UserManaged"
 
 
+def managed_vips(root: Field) -> list[StatedAddress]:
+    """The addresses that the cluster will claim for itself."""
+    if has_user_managed_load_balancer(root):
+        return []
+    return [*api_vips(root), *ingress_vips(root)]
+
+
 def replicas(root: Field) -> Replicas | None:
     pools = root.select("compute[]")
     if _first_stated(root, "compute") and not pools:
@@ -141,6 +149,18 @@ def cluster_domain(root: Field) -> str | None:
     if not (name and base):
         return None
     return f"{name}.{base.removesuffix('.')}"
+
+
+def holds(subnets: list[Subnet], address: Address) -> bool:
+    return any(address in subnet.network for subnet in subnets)
+
+
+def listed(subnets: list[Subnet]) -> str:
+    """For a message."""
+    text = ", ".join(str(subnet.network) for subnet in subnets[:4])
+    if subnets[0].field is None:
+        return f"{text} by default"
+    return f"{text}, ..." if len(subnets) > 4 else text
 
 
 def address_of(text: str | None) -> Address | None:

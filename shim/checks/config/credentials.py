@@ -1,17 +1,20 @@
-"""Slips in `pullSecret` and `sshKey`. The installer's own complaint would print the value; these never do."""
+"""Slips in `pullSecret`. The installer's own complaint would print the value; these never do."""
 
-import re
 from collections.abc import Iterator
 
-from shim.assets.config import credentials, references
-from shim.assets.config.nodes import Scalar
-from shim.base.findings import Finding, Severity
+from shim.assets.config import credentials, logins, references
+from shim.assets.config.fields import shown
+from shim.assets.config.logins import Login
+from shim.assets.config.nodes import Scalar, Sequence
+from shim.base.findings import Finding
 from shim.checks.facts import ConfigFile, Facts
+from shim.checks.install_methods import refused_by_assisted_service
 from shim.checks.registry import config_check
-from shim.installer.commands import INSTALL_CONFIG
+from shim.installer.commands import IMAGE_INSTALLATION_CONFIG, INSTALL_CONFIG
 
 _PULL_SECRET_FIX = "Paste it again between single quotes: pullSecret: '{\"auths\":{...}}'"
-_SSH_KEY_FIX = "Paste the one line of the public key's file, such as ~/.ssh/id_ed25519.pub."
+_AUTH_FIX = "Use what this prints: printf %s 'USER:PASSWORD' | base64 | tr -d '\\n'"
+_PLACEHOLDER = "fake"  # OKD's guide has its users write this entry, which is never sent anywhere.
 
 
 @config_check(
@@ -30,7 +33,10 @@ def pull_secret(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
         yield config.warning("pull-secret-missing", "there is no pullSecret.", fix, None)
     elif not isinstance(field.value, Scalar):
         message = "pullSecret is not in quotes, so YAML reads it as a mapping or a list, not as text."
-        yield config.error("pull-secret-malformed", message, _PULL_SECRET_FIX, field.line)
+        fix = _PULL_SECRET_FIX
+        if isinstance(field.value, Sequence):
+            fix += "\nTo merge several, join them: pullSecret: file:A + file:B"
+        yield config.error("pull-secret-malformed", message, fix, field.line)
     elif field.text is not None and not references.named(field.text):
         fault = credentials.pull_secret_fault(field.text)
         if fault:
@@ -38,23 +44,33 @@ def pull_secret(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
 
 
 @config_check(
-    "ssh-key",
-    "the SSH key",
-    {"ssh-key-private": "`sshKey` holds a private key", "ssh-key-path": "`sshKey` is a file's name"},
-    configs=(INSTALL_CONFIG,),
+    "pull-secret-logins",
+    "the pull secret's logins",
+    {
+        "login-malformed": "An `auth` is not base64 of `user:password`",
+        "login-line-break": "The password in an `auth` ends in a line break",
+    },
+    configs=(INSTALL_CONFIG, IMAGE_INSTALLATION_CONFIG),
 )
-def ssh_key(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
-    for field in config.root.select("sshKey"):
-        text = facts.text_of(field) or ""
-        # The installer is content if any one line holds a public key, whose data opens with its type.
-        public = re.search(r"[ \t]AAAA[B-K]\w(?:Nz|Nr|Vj)", text) is not None
-        if re.search(r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File", text):
-            message = "sshKey holds a private key."
-            if public:
-                message = "sshKey holds a private key, which would be copied to every node."
-            yield config.finding(
-                "ssh-key-private", Severity.error_if(not public), message, _SSH_KEY_FIX, field.line
-            )
-        elif not public and credentials.is_path(text):
-            message = "sshKey is a file's name, where the installer needs the key itself."
-            yield config.error("ssh-key-path", message, _SSH_KEY_FIX, field.line)
+def auths(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    """The Assisted Service refuses any malformed one. Elsewhere it fails only the pulls that use it."""
+    for field in config.root.select("pullSecret"):
+        for login in logins.read(facts.text_of(field)) or ():
+            if fault := _fault(login):
+                message = f"in pullSecret, the auth for {shown(login.key)} {fault}."
+                severity = refused_by_assisted_service(facts)
+                yield config.finding("login-malformed", severity, message, _AUTH_FIX, field.line)
+            elif (login.decoded() or b"").endswith(b"\n") and not _is_placeholder(login):
+                message = f"in pullSecret, the password for {shown(login.key)} ends in a line break, "
+                message += "which nodes send as part of it."
+                yield config.warning("login-line-break", message, _AUTH_FIX, field.line)
+
+
+def _fault(login: Login) -> str | None:
+    if not login.auth or login.user_and_password():
+        return None
+    return "is not base64" if login.decoded() is None else "does not decode to user:password"
+
+
+def _is_placeholder(login: Login) -> bool:
+    return login.key == _PLACEHOLDER or login.decoded() == b"id:pass\n"

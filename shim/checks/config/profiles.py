@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from shim.assets.config import aliases, knowledge
+from shim.assets.config import aliases, knowledge, networks
 from shim.assets.config.aliases import UserAliases
-from shim.assets.config.fields import Field, shown
+from shim.assets.config.fields import shown
 from shim.assets.config.knowledge import PROFILE, PROFILES, ROLE
 from shim.base.findings import Finding, Severity
 from shim.base.versions import spelt
 from shim.checks.facts import ConfigFile, Facts
 from shim.checks.registry import config_check
 from shim.installer.commands import INSTALL_CONFIG
+
+_MATCHED_AT_REGISTRATION = (4, 12)  # Before it, matching a profile was a state of its own.
 
 
 @config_check(
@@ -41,7 +43,13 @@ def roles_and_profiles(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
         return
     # The agent and image-based installers ignore profiles, and `create install-config` acts on none.
     used = INSTALL_CONFIG in facts.command.consumes and not facts.command.method
-    enough_without = len(hosts) - len(faulty) >= _replicas(root)
+    replicas = networks.replicas(root)
+    enough_without = replicas is not None and len(hosts) - len(faulty) >= replicas.total
+    fate = "this host would fail with a registration error."
+    if target.before(_MATCHED_AT_REGISTRATION):
+        fate = 'this host would never leave "match profile".'
+    if facts.command.method:
+        fate = "this way of installing ignores it."
     advice: dict[str, tuple[str, str]] = {}
     for host, field, profile in faulty:
         text = field.text or ""
@@ -49,11 +57,10 @@ def roles_and_profiles(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
         checked = master or target.before(knowledge.WORKER_PROFILES_UNCHECKED)
         if profile is None:
             if text not in advice:
-                advice[text] = _unknown(text, user, suggest=len(advice) < 100)
+                advice[text] = _unknown(text, user, fate, suggest=len(advice) < 100)
             sure = used and (checked or not enough_without)
-            yield config.finding(
-                "hardware-profile-unknown", Severity.error_if(sure), *advice[text], field.line
-            )
+            severity = Severity.NOTE if facts.command.method else Severity.error_if(sure)
+            yield config.finding("hardware-profile-unknown", severity, *advice[text], field.line)
         else:
             # A worker's profile is read by the payload's operator, which may be ahead of the installer.
             message = (
@@ -65,7 +72,7 @@ def roles_and_profiles(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
             )
 
 
-def _unknown(text: str, user: UserAliases, *, suggest: bool) -> tuple[str, str]:
+def _unknown(text: str, user: UserAliases, fate: str, *, suggest: bool) -> tuple[str, str]:
     """Suggesting is slow, and of no use where a hundred other names were wrong already."""
     import difflib
 
@@ -78,16 +85,5 @@ def _unknown(text: str, user: UserAliases, *, suggest: bool) -> tuple[str, str]:
     names = [*PROFILES, *(alias for alias, _ in (*PROFILE.aliases, *user) if alias)]
     close = difflib.get_close_matches(text[:40].lower(), names, n=1) if suggest else []
     meant = aliases.meaning(close[0], PROFILE, user) if close else None
-    return (
-        f"hardwareProfile {shown(text)} is not a known profile;",
-        'this host would never leave "match profile". ' + (f'Did you mean "{meant}"?' if meant else known),
-    )
-
-
-def _replicas(root: Field) -> int:
-    """How many hosts the install waits for."""
-    workers = [pool.text_at("replicas") or "" for pool in root.select("compute[]")] or [""]
-    stated = (root.text_at("controlPlane.replicas") or "", *workers)
-    return sum(
-        int(text) if text.isdecimal() and len(text) < 9 else knowledge.DEFAULT_REPLICAS for text in stated
-    )
+    hint = f'Did you mean "{meant}"?' if meant else known
+    return f"hardwareProfile {shown(text)} is not a known profile;", f"{fate} {hint}"

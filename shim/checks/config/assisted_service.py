@@ -1,0 +1,143 @@
+"""What `agent create` takes, and the Assisted Service on the rendezvous host refuses after boot."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from shim.assets.config import networks
+from shim.assets.config.fields import Field, shown
+from shim.assets.config.machines import Machine
+from shim.base.findings import Finding
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.install_methods import AGENT_CREATING, inventory, is_final, refused_by_assisted_service
+from shim.checks.registry import check, config_check
+from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
+
+_PREDICTABLE_NAME = r"en[PsvxXbucaipod]"  # Such an interface is taken to have that name on the machine.
+_REPEATS_REFUSED = (4, 19)
+_HTTPS_PROXY_TAKEN = (4, 23)
+
+
+@check(
+    "agent-interfaces",
+    "the hosts' interfaces",
+    {
+        "interface-without-mac": "An interface in `networkConfig` has neither a MAC nor a predictable name",
+        "host-without-gateway": "A host with only static addresses has no default route",
+    },
+    configs=(INSTALL_CONFIG, AGENT_CONFIG),
+    commands=AGENT_CREATING,
+)
+def interfaces(facts: Facts) -> Iterator[Finding]:
+    listed = inventory(facts)
+    if listed is None:
+        return
+    config = listed.config
+    fix = "Add its name and macAddress to this host's interfaces."
+    if config.name == INSTALL_CONFIG:
+        fix = "Give it a mac-address in networkConfig."
+    for host in listed.hosts:
+        for name, field in _unmapped(host, config).items():
+            message = f"no MAC address is given for {shown(name)}, so it cannot be found on the machine."
+            severity = refused_by_assisted_service(facts)
+            yield config.finding("interface-without-mac", severity, message, fix, field.line)
+        if host.network.field and _lacks_default_route(host):
+            yield config.warning(
+                "host-without-gateway",
+                f"{host.network.field} has no default route, and the agent-based installer insists on one.",
+                "Under routes.config, add one with destination 0.0.0.0/0 (or ::/0) and a next-hop-address.",
+                host.network.field.key_line,
+            )
+
+
+@config_check(
+    "agent-networks",
+    "the networks of an agent-based install",
+    {
+        "agent-machine-networks": "An agent-based install has two machine networks of one IP family",
+        "agent-load-balancer": "An agent-based install drops `loadBalancer: {type: UserManaged}`",
+    },
+    configs=(INSTALL_CONFIG,),
+    commands=AGENT_CREATING,
+    since=(4, 14),
+    before=(5, 1),
+    when=is_final,  # Both can be settled in the manifests that `agent create cluster-manifests` writes.
+)
+def machine_networks(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    root = config.root
+    for version in (4, 6):
+        subnets = [each for each in networks.machine_networks(root) if each.network.version == version]
+        if len(subnets) > 1:
+            yield config.finding(
+                "agent-machine-networks",
+                refused_by_assisted_service(facts),
+                f"the agent-based installer takes one IPv{version} machine network, not {len(subnets)}.",
+                "Keep one that holds the control plane hosts. It may be wider than their subnet.",
+                subnets[1].line,
+            )
+    if networks.has_user_managed_load_balancer(root) and networks.platform_name(root) == "baremetal":
+        yield config.warning(
+            "agent-load-balancer",
+            "the agent-based installer drops loadBalancer, so the cluster will claim the VIPs for itself.",
+            "To use your own load balancer, write platform: {none: {}}",
+            root.select("platform.baremetal.loadBalancer")[0].key_line,
+        )
+
+
+@config_check(
+    "agent-proxy",
+    "the proxy of an agent-based install",
+    {"agent-proxy-refused": "`noProxy` repeats an entry, or `httpsProxy` starts with `https://`"},
+    configs=(INSTALL_CONFIG,),
+    commands=AGENT_CREATING,
+)
+def proxy(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    severity = refused_by_assisted_service(facts)
+    for field in config.root.select("proxy.httpsProxy"):
+        if (facts.text_of(field) or "").startswith("https://") and facts.target.before(_HTTPS_PROXY_TAKEN):
+            message = "httpsProxy starts with https://, which this agent-based installer refuses after boot."
+            fix = "Use the proxy's http:// address. HTTPS traffic stays encrypted through it."
+            yield config.finding("agent-proxy-refused", severity, message, fix, field.line)
+    for field in config.root.select("proxy.noProxy"):
+        counts = Counter(filter(None, (field.text or "").split(",")))
+        repeated = [entry for entry, count in counts.items() if count > 1]
+        if repeated and facts.target.since(_REPEATS_REFUSED):
+            message = (
+                f"noProxy repeats {shown(repeated[0])}, which the agent-based installer refuses after boot."
+            )
+            yield config.finding("agent-proxy-refused", severity, message, "List it once.", field.line)
+
+
+def _mapped(host: Machine, config: ConfigFile) -> set[str | None]:
+    """The names of the interfaces that will be found by their MAC addresses."""
+    described = host.field.select("networkConfig.interfaces[]")
+    names = {each.text_at("name") for each in described if each.text_at("identifier") == "mac-address"}
+    if config.name == AGENT_CONFIG:
+        return names | {each.text_at("name") for each in host.field.select("interfaces[]")}
+    return names | ({each.text_at("name") for each in described if each.text_at("mac-address")} or {"boot"})
+
+
+def _unmapped(host: Machine, config: ConfigFile) -> dict[str, Field]:
+    physical = []
+    for interface in host.field.select("networkConfig.interfaces[]"):
+        if interface.text_at("type") in ("ethernet", "802-3-ethernet"):
+            physical += interface.select("name")
+        elif interface.text_at("type") == "bond":
+            physical += interface.select("link-aggregation.port[]")
+    mapped = _mapped(host, config)
+    named = {field.text: field for field in reversed(physical) if field.text}
+    return {
+        name: field
+        for name, field in named.items()
+        if name not in mapped and not re.match(_PREDICTABLE_NAME, name)
+    }
+
+
+def _lacks_default_route(host: Machine) -> bool:
+    """An interface that networkConfig leaves out may still bring one by DHCP."""
+    network = host.network
+    described = {interface.text_at("name") for interface in network.interfaces}
+    if network.dynamic or any(mac.interface not in described for mac in host.macs):
+        return False
+    destinations = host.field.select("networkConfig.routes.config[].destination")
+    return not any((field.text or "").endswith("/0") for field in destinations)

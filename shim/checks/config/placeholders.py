@@ -1,0 +1,43 @@
+"""A template that was not filled in. The installer expands nothing."""
+
+import re
+from collections.abc import Iterator
+
+from shim.assets.config import references
+from shim.assets.config.fields import Field
+from shim.base.findings import Finding
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.registry import config_check
+from shim.installer.commands import CONFIGS
+
+_PLACEHOLDER = r"\$\{[A-Za-z_]\w{0,99}(:?[-=?][^}]{0,99})?\}|\{\{ ?\.?[A-Za-z_][^{}]{0,99}\}\}"
+# Other checks judge the first two. The rest hold anchors, or scripts that have variables of their own.
+_PASSED_OVER = ("pullsecret", "sshkey", "x-", "ignitionconfigoverride")
+
+
+@config_check(
+    "placeholders",
+    "unfilled placeholders",
+    {"placeholder-unfilled": "A value still holds `${NAME}` or `{{ name }}`"},
+    configs=CONFIGS,
+)
+def placeholders(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    source = config.document.source.text
+    if "${" not in source and "{{" not in source:
+        return
+    for top in config.root.children():
+        if str(top.steps[-1]).casefold().startswith(_PASSED_OVER):
+            continue
+        for field in filter(_is_unfilled, (top, *top.descendants())):
+            message = f"{field} still holds a template's placeholder, which the installer takes as it is."
+            fix = "Write the value itself, or fill in the template first."
+            yield config.warning("placeholder-unfilled", message, fix, field.line)
+
+
+def _is_unfilled(field: Field) -> bool:
+    text = field.text
+    if not text or references.named(text):
+        return False
+    if str(field.steps[-1]).casefold().endswith("password"):  # Part of one may look like anything.
+        return re.fullmatch(_PLACEHOLDER, text) is not None
+    return re.search(_PLACEHOLDER, text) is not None

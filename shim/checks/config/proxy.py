@@ -1,0 +1,83 @@
+"""The cluster's proxy, and this host's."""
+
+import os
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from shim.assets.config import networks
+from shim.base.findings import Finding, Severity
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.registry import Commands, Need, config_check
+from shim.installer.commands import INSTALL_CONFIG
+from shim.net.no_proxy import bypasses
+
+_API_PORT = 6443
+# A public cloud's API may be reachable only through the proxy, and `none` may be anywhere.
+_ON_PREMISES = ("baremetal", "nutanix", "none", "ovirt", "vsphere")
+
+
+@config_check(
+    "cluster-proxy",
+    "the cluster's proxy",
+    {"https-proxy-missing": "`proxy` has `httpProxy` alone, so images are pulled without it"},
+    configs=(INSTALL_CONFIG,),
+)
+def cluster_proxy(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    for field in config.root.select("proxy.httpProxy"):
+        if field.text and not config.root.text_at("proxy.httpsProxy"):
+            message = "there is an httpProxy but no httpsProxy, so HTTPS, which image pulls use, goes direct."
+            fix = "Add httpsProxy, usually with the same value."
+            yield config.warning("https-proxy-missing", message, fix, field.line)
+
+
+def _variable(name: str) -> tuple[str, str]:
+    """The spelling that Go goes by, and its value."""
+    if not os.environ.get(name) and os.environ.get(name.lower()):
+        name = name.lower()
+    return name, os.environ.get(name, "")
+
+
+@config_check(
+    "host-proxy",
+    "this host's proxy variables",
+    {"api-through-proxy": "`HTTPS_PROXY` would carry the installer's calls to an API on your own network"},
+    configs=(INSTALL_CONFIG,),
+    or_remembered=True,
+    commands=Commands("those that machines boot from, `wait-for`", lambda each: each.boots or each.waits),
+    needs=(Need.THIS_HOST,),
+    when=lambda facts: bool(_variable("HTTPS_PROXY")[1]),
+)
+def host_proxy(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    (name, proxy), (exceptions_name, exceptions) = _variable("HTTPS_PROXY"), _variable("NO_PROXY")
+    domain = networks.cluster_domain(config.root)
+    if domain is None or not domain.replace(".", "").replace("-", "").isalnum():
+        return
+    if bypasses(exceptions, f"api.{domain}", _API_PORT) or _is_tunnel(proxy) or not _is_private(config):
+        return
+    yield Finding(
+        "api-through-proxy",
+        Severity.WARNING,
+        f"{name} is set and {exceptions_name} does not cover api.{domain}, so the installer will wait for "
+        "the cluster through the proxy.",
+        "Unless the proxy is the way to reach it, run: "
+        f'export {exceptions_name}="${{{exceptions_name}:+${exceptions_name},}}.{domain}"',
+    )
+
+
+def _is_private(config: ConfigFile) -> bool:
+    if networks.platform_name(config.root) not in _ON_PREMISES:
+        return False
+    if vips := networks.api_vips(config.root):
+        return not vips[0].address.is_global
+    stated = [subnet.network for subnet in networks.machine_networks(config.root)]
+    is_default = list(map(str, stated)) == [networks.DEFAULT_MACHINE_NETWORK]
+    return bool(stated) and not is_default and not stated[0].is_global
+
+
+def _is_tunnel(proxy: str) -> bool:
+    """SOCKS, or a port on this host: people set those up in order to reach a cluster."""
+    try:
+        url = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+    except ValueError:
+        return False
+    return url.scheme.startswith("socks") or bypasses("", url.hostname or "", 0)

@@ -1,0 +1,168 @@
+"""Whether the nodes will know where the release's images are, and have a login there.
+
+A release image only lists the others, by digest. They stay in a repository of their own, the payload's,
+wherever the release image has been copied to.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shim.assets.config import logins, mirrors
+from shim.assets.config.fields import shown
+from shim.assets.config.mirrors import MirrorEntry
+from shim.base import versions
+from shim.base.findings import Finding, Severity
+from shim.base.terminal import printable
+from shim.checks import extra_manifests
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.install_methods import INSTALLING
+from shim.checks.registry import config_check
+from shim.installer.commands import INSTALL_CONFIG
+
+_RED_HAT = "quay.io/openshift-release-dev"
+_OCP_RELEASE = f"{_RED_HAT}/ocp-release"
+_OKD_PAYLOADS = {
+    "quay.io/okd/scos-release": "quay.io/okd/scos-content",
+    "quay.io/openshift/okd": "quay.io/openshift/okd-content",
+}
+_PRIVATE_RELEASES = (f"{_OCP_RELEASE}-nightly", "registry.ci.openshift.org/ocp", "registry.redhat.io/")
+_DOWNLOAD = "https://console.redhat.com/openshift/install/pull-secret"
+
+
+class _Release(NamedTuple):
+    image: str | None  # The pull spec.
+    payloads: tuple[str, ...]  # The repository of its images; several if it may be any of them.
+
+    @property
+    def repository(self) -> str | None:
+        return mirrors.repository_of(self.image) if self.image else None
+
+
+@config_check(
+    "mirror-entries",
+    "the mirror entries",
+    {
+        "payload-not-mirrored": "The release image is mirrored, but not the repository of its images",
+        "release-not-mirrored": "The release's images are mirrored, but not the release image",
+        "release-by-tag": "The release image is named by a tag, for which no mirror is asked",
+    },
+    configs=(INSTALL_CONFIG,),
+    commands=INSTALLING,
+)
+def mirror_entries(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    entries = mirrors.entries(config.root)
+    if not entries:
+        return
+    release = _release(entries, facts)
+    of_release = mirrors.applying(entries, release.repository or _OCP_RELEASE)
+    of_payload = _payload_entries(entries, release)
+    meant_for_release = of_release or mirrors.applying(entries, _OCP_RELEASE)
+    fix = "Add an entry for it: copy every entry that mirroring the release reported."
+    if release.payloads and meant_for_release and not of_payload and not _mirrored_elsewhere(facts):
+        message = f"the release image is mirrored, but {release.payloads[0]}, which holds its images, is not."
+        yield config.warning("payload-not-mirrored", message, fix, meant_for_release[0].field.line)
+    if of_payload and not of_release and release.repository in (_OCP_RELEASE, *_OKD_PAYLOADS):
+        message = f"the release's images are mirrored, but {release.repository}, which lists them, is not."
+        yield config.warning("release-not-mirrored", message, fix, of_payload[0].field.line)
+    if of_release and release.image and not mirrors.is_by_digest(release.image):
+        yield config.warning(
+            "release-by-tag",
+            f"the release image, {printable(release.image)}, has a tag, and mirrors serve only digests.",
+            "Name it by its digest (REPOSITORY@sha256:...), or name the mirror's own copy.",
+            of_release[0].field.line,
+        )
+
+
+@config_check(
+    "registry-logins",
+    "the logins for the release",
+    {
+        "mirror-login-missing": "`pullSecret` has no login for the release's mirror",
+        "release-login-missing": "`pullSecret` has no login for a release registry that needs one",
+        "payload-login-missing": "The release's images are neither mirrored nor covered by a login",
+    },
+    configs=(INSTALL_CONFIG,),
+    commands=INSTALLING,
+)
+def registry_logins(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    field = config.root.child("pullSecret")
+    known = logins.read(facts.text_of(field))
+    if field is None or known is None or _is_okd(facts):  # OKD's images are public.
+        return
+    entries = mirrors.entries(config.root)
+    release = _release(entries, facts)
+    unknown_mirrors: dict[str, int] = {}
+    for repository in (release.repository or _OCP_RELEASE, *release.payloads):
+        places = mirrors.mirrored(entries, repository)
+        if places and not any(logins.for_repository(known, place.location) for place in places):
+            unknown_mirrors.setdefault(mirrors.registry_of(places[0].location), places[0].field.line)
+    for registry, line in unknown_mirrors.items():
+        message = f"pullSecret has no login for the mirror {shown(registry)}."
+        fix = "Add one under exactly that name and port. Any login will do if the mirror asks for none."
+        yield config.warning("mirror-login-missing", message, fix, line)
+
+    source = release.repository
+    if source is None or mirrors.applying(entries, source):
+        return
+    if source.startswith(_PRIVATE_RELEASES) and not logins.for_repository(known, source):
+        message = f"pullSecret has no login for {printable(source)}, where the release image is."
+        fix = "Add that registry's login, or mirror the release."
+        yield config.warning("release-login-missing", message, fix, field.line)
+    if not release.payloads or _payload_entries(entries, release) or mirrors.applying(entries, _OCP_RELEASE):
+        return
+    has_login = any(logins.for_repository(known, payload) for payload in release.payloads)
+    if not (has_login or _mirrored_elsewhere(facts)):
+        yield _without_payload(release, field.line, config, facts)
+
+
+def _without_payload(release: _Release, line: int, config: ConfigFile, facts: Facts) -> Finding:
+    official = release.repository == _OCP_RELEASE
+    message = f"the release's images are in {release.payloads[0]}, and there is neither a login for it in "
+    message += "pullSecret nor a mirror."
+    fix = f"Use the pull secret from {_DOWNLOAD}, or add imageDigestSources."
+    if not official:
+        fix = "A copy of the release image still points there. Add the mirror's imageDigestSources."
+    # A payload that was built elsewhere may be complete, and Ignition configs can be edited.
+    sure = official and facts.command.name == "create cluster"
+    return config.finding("payload-login-missing", Severity.error_if(sure), message, fix, line)
+
+
+def _is_okd(facts: Facts) -> bool:
+    stamped = facts.installer.stamps.version if facts.installer and not facts.image_override else None
+    name = f"{stamped or ''} {facts.release_image or ''}"
+    return "okd" in name or "/origin/" in name
+
+
+def _release(entries: list[MirrorEntry], facts: Facts) -> _Release:
+    image = facts.release_image
+    repository = mirrors.repository_of(image or "")
+    if repository in _OKD_PAYLOADS:
+        return _Release(image, (_OKD_PAYLOADS[repository],))
+    version = facts.target.version
+    name = facts.installer.stamps.version if facts.installer else None
+    if facts.image_override:
+        name = facts.image_override.removeprefix(repository).removeprefix(":")
+        version = versions.numbers_in(name)
+    is_test_build = any(word in (name or "") for word in (".ci", ".test"))
+    if _is_okd(facts) or is_test_build or (image and not version and not repository.startswith(_RED_HAT)):
+        return _Release(image, ())
+    majors = list(version[:1]) if version else [4, 5]
+    if image and not _is_red_hats(repository, entries):
+        majors = list(dict.fromkeys([*majors, 4]))  # Someone's own build may draw on either.
+    return _Release(image, tuple(f"{_RED_HAT}/ocp-v{major}.0-art-dev" for major in majors))
+
+
+def _is_red_hats(repository: str, entries: list[MirrorEntry]) -> bool:
+    copies = [mirror.location for mirror in mirrors.mirrored(entries, _OCP_RELEASE)]
+    return repository.startswith(_RED_HAT) or repository in copies
+
+
+def _payload_entries(entries: list[MirrorEntry], release: _Release) -> list[MirrorEntry]:
+    return [entry for payload in release.payloads for entry in mirrors.applying(entries, payload)]
+
+
+def _mirrored_elsewhere(facts: Facts) -> bool:
+    if (facts.directory / "mirror" / "registries.conf").exists():  # The agent-based installer reads it.
+        return True
+    kinds = ("ImageDigestMirrorSet", "ImageContentSourcePolicy", "/etc/containers/registries.conf")
+    return any(kind in text for text in extra_manifests.texts(facts) for kind in kinds)

@@ -1,0 +1,90 @@
+"""Slips in `sshKey`. No message shows its value, which may be a private key."""
+
+import binascii
+import re
+from collections.abc import Iterator
+
+from shim.assets.config import credentials, references
+from shim.base.findings import Finding, Severity
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.install_methods import is_agent_based, refused_by_assisted_service
+from shim.checks.registry import config_check
+from shim.installer.commands import IMAGE_INSTALLATION_CONFIG, INSTALL_CONFIG
+
+_FIX = "Paste the one line of the public key's file, such as ~/.ssh/id_ed25519.pub."
+_KEY_DATA = r"[ \t](AAAA[B-K]\w(?:Nz|Nr|Vj)[A-Za-z0-9+/=]*)"  # It opens with the key's type.
+_TAKEN_BY_ASSISTED_SERVICE = r"(ssh-(rsa|ed25519|dss)|ecdsa-sha2-nistp\d+) [A-Za-z0-9+/=]+( .*)?"
+
+
+@config_check(
+    "ssh-key",
+    "the SSH key",
+    {
+        "ssh-key-private": "`sshKey` holds a private key",
+        "ssh-key-path": "`sshKey` is a file's name",
+        "ssh-key-unusable": "A key is in quotes, cut short, or on one line with another",
+        "ssh-key-refused": "The agent-based installer refuses a line of `sshKey` after boot",
+    },
+    configs=(INSTALL_CONFIG, IMAGE_INSTALLATION_CONFIG),
+)
+def ssh_key(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    for field in config.root.select("sshKey"):
+        text = facts.text_of(field)
+        if not text or references.named(text):
+            continue
+        # Up to 4.18 at least, the installer is content if any one line holds a public key.
+        has_public_key = re.search(_KEY_DATA, text) is not None
+        if re.search(r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File", text):
+            message = "sshKey holds a private key."
+            if has_public_key:
+                message = "sshKey holds a private key, which would be copied to every node."
+            severity = Severity.error_if(not has_public_key)
+            yield config.finding("ssh-key-private", severity, message, _FIX, field.line)
+        elif has_public_key:
+            yield from _of_lines(text, field.line, config, facts)
+        elif credentials.is_path(text):
+            message = "sshKey is a file's name, where the installer needs the key itself."
+            yield config.error("ssh-key-path", message, _FIX, field.line)
+
+
+def _of_lines(text: str, place: int, config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    lines = text.strip("|\n\t").strip().split("\n")
+    for number, line in enumerate(map(str.strip, lines), 1):
+        which = f"line {number} of sshKey" if len(lines) > 1 else "sshKey"
+        fault = _fault(line)
+        if is_agent_based(facts) and not re.fullmatch(_TAKEN_BY_ASSISTED_SERVICE, line):
+            message = f"{which} is not a plain RSA, ECDSA or Ed25519 key, so the agent-based installer "
+            message += "refuses it after boot."
+            fix = "Write one key on each line, with no quotes, options, comment lines or blank lines."
+            yield config.finding("ssh-key-refused", refused_by_assisted_service(facts), message, fix, place)
+            return
+        if fault:
+            fix = "Write sshKey: | and below it each whole key on a line of its own, with no quotes."
+            yield config.warning("ssh-key-unusable", f"{which} {fault}.", fix, place)
+            return
+
+
+def _fault(line: str) -> str | None:
+    keys = re.findall(_KEY_DATA, line)
+    if not keys or line.startswith("#"):
+        return None
+    if line[0] in "'\"\u2018\u201c":
+        return "has quotes that become part of the key, so the nodes will not accept it"
+    if len(keys) > 1:
+        return "holds several keys on one line, and only the first will work"
+    return None if _is_whole(keys[0]) else "holds a key that is cut short"
+
+
+def _is_whole(data: str) -> bool:
+    """A key is a run of fields, each of which starts with its length."""
+    try:
+        key = binascii.a2b_base64(data, strict_mode=True)
+    except ValueError:
+        return False
+    if b"-cert-" in key[:48]:
+        return True  # A certificate has plain numbers too.
+    end = fields = 0
+    while end < len(key):
+        end += 4 + int.from_bytes(key[end : end + 4])
+        fields += 1
+    return end == len(key) and fields > 1

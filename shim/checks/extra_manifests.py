@@ -1,0 +1,23 @@
+"""The manifests in an asset directory, which can settle what the config leaves open."""
+
+from collections.abc import Iterator
+
+from shim.assets.config import knowledge, source
+from shim.checks.facts import ConfigFile, Facts
+
+
+def texts(facts: Facts) -> Iterator[str]:
+    """One that cannot be read is left to the installer."""
+    for folder in knowledge.MANIFEST_FOLDERS:
+        for path in (facts.directory / folder).glob("*"):
+            if path.suffix not in knowledge.SUFFIXES:
+                continue
+            try:
+                yield source.read(path).text
+            except source.Unreadable:
+                continue
+
+
+def are_consumed(config: ConfigFile, facts: Facts) -> bool:
+    """An earlier command took them into the installer's state, so there is no telling what they held."""
+    return config.remembered and not (facts.directory / "manifests").is_dir()

@@ -1,0 +1,55 @@
+"""Which way a cluster is being installed, and so who reads its config after the installer."""
+
+from typing import NamedTuple
+
+from shim.assets.config import machines
+from shim.assets.config.machines import Machine
+from shim.base.findings import Severity
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.registry import Commands
+from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
+
+# The releases whose Assisted Service is known to have the rules that the checks repeat.
+_ASSISTED_SINCE = (4, 18)
+_ASSISTED_BEFORE = (5, 1)
+
+AGENT_CREATING = Commands(
+    "`agent create`", lambda each: each.method == "agent" and bool(each.consumes) and not each.hidden
+)
+# An image-based install takes its release and its pod and service networks from a seed image.
+INSTALLING = Commands("`create`, `agent create`", lambda each: each.creates and each.method != "image-based")
+
+
+class Inventory(NamedTuple):
+    config: ConfigFile
+    hosts: list[Machine]
+
+
+def is_agent_based(facts: Facts) -> bool:
+    return facts.command.method == "agent"
+
+
+def is_installer_provisioned(facts: Facts) -> bool:
+    return facts.command.name in ("create cluster", "create manifests")
+
+
+def is_final(facts: Facts) -> bool:
+    """Machines will boot from the config as it is. After any other command, its manifests can be edited."""
+    return facts.command.boots
+
+
+def refused_by_assisted_service(facts: Facts) -> Severity:
+    """For what the service on the rendezvous host refuses, once the machines have booted."""
+    known = facts.target.since(_ASSISTED_SINCE) and facts.target.before(_ASSISTED_BEFORE)
+    return Severity.error_if(is_agent_based(facts) and is_final(facts) and known)
+
+
+def inventory(facts: Facts) -> Inventory | None:
+    """The hosts that count. Any in agent-config.yaml put all those in install-config.yaml aside."""
+    if agent := facts.config(AGENT_CONFIG):
+        if hosts := machines.of_agent_config(agent.root):
+            return Inventory(agent, hosts)
+    elif is_agent_based(facts) and AGENT_CONFIG in facts.cluster.configs:
+        return None  # It cannot be read.
+    install = facts.config(INSTALL_CONFIG)
+    return Inventory(install, machines.of_install_config(install.root)) if install else None

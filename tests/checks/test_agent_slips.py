@@ -1,0 +1,147 @@
+"""What an agent-based install takes, and then fails on once the machines have booted."""
+
+import copy
+
+import pytest
+
+from tests.support.slips import (
+    KEY,
+    agent,
+    findings,
+    install,
+    mac,
+    metal,
+    secret,
+    stamped,
+    static,
+    verdict,
+    with_vips,
+)
+
+METAL = install(platform=with_vips())
+DHCP = {"networkConfig": None}
+ELSEWHERE = {"networkConfig": static("10.5.0.9", "10.5.0.1")}
+TWO_NETWORKS = {"machineNetwork": [{"cidr": "192.168.111.0/24"}, {"cidr": "10.5.0.0/24"}]}
+
+
+def bonded(*ports):
+    """A VLAN on a bond, on a host that gives MACs for eth0 and eth1."""
+    network = static("192.168.111.20", name="bond0.300")
+    network["interfaces"][0] |= {"type": "vlan", "vlan": {"base-iface": "bond0", "id": 300}}
+    network["interfaces"].append({"name": "bond0", "type": "bond", "link-aggregation": {"port": list(ports)}})
+    interfaces = [{"name": f"eth{number}", "macAddress": mac(100 + number)} for number in (0, 1)]
+    return {"networkConfig": network, "interfaces": interfaces}
+
+
+@pytest.mark.parametrize(
+    ("install_config", "agent_config", "expected"),
+    [
+        (METAL, agent(), []),
+        (METAL, agent(DHCP, DHCP, DHCP), []),
+        (METAL, agent(count=0), []),
+        (METAL, agent(rendezvous=None), []),
+        (install(1), agent(count=1), []),
+        (install(2, arbiter={"replicas": 1}), agent({}, {}, {"role": "arbiter"}), []),
+        (install(workers=1), agent({}, {}, {}, {"role": "worker"} | ELSEWHERE), []),
+        (METAL, agent({}, ELSEWHERE), ["warning host-outside-network"]),
+        (METAL, agent(DHCP, DHCP, DHCP, rendezvous=None), ["error rendezvous-missing"]),
+        (METAL, agent(rendezvous="192.168.111.5"), ["error rendezvous-is-vip"]),
+        (METAL, agent(count=0, rendezvous="10.5.0.9"), ["warning rendezvous-outside-network"]),
+        (install(networking={"machineNetwork": []}), agent(), ["warning rendezvous-outside-network"]),
+        (install(), agent(ELSEWHERE, rendezvous=None), ["warning rendezvous-outside-network"]),
+        (METAL, agent(rendezvous="192.168.111.99"), ["warning rendezvous-on-no-host"]),
+        (METAL, agent({}, {}, DHCP, rendezvous="192.168.111.99"), []),
+        (METAL, agent(count=2, rendezvous="192.168.111.99"), []),
+        (install(workers=1), agent({"role": "worker"}, count=4), ["error rendezvous-on-worker"]),
+        (install(compute=None), agent(), ["warning hosts-fewer-than-replicas"]),
+        (METAL, agent({}, {"hostname": "h0"}), ["error host-name-repeated"]),
+        (METAL, agent({"hostname": "h0.lab.example.com"}, {"hostname": None}, {"hostname": None}), []),
+        (METAL, agent({"hostname": "Master_1"}), ["warning host-name-invalid"]),
+        (METAL, agent({"hostname": "localhost"}), ["warning host-name-invalid"]),
+        (METAL, agent({"hostname": "h." * 32 + "h"}), ["warning host-name-invalid"]),
+        (METAL, agent(bonded("eth0", "eth1")), []),
+        (METAL, agent(bonded("eth0", "eth2")), ["error interface-without-mac"]),
+        (
+            METAL,
+            agent({"networkConfig": static("192.168.111.20", name="em1")}),
+            ["error interface-without-mac"],
+        ),
+        (METAL, agent({"networkConfig": static("192.168.111.20", name="enp1s0")}), []),
+        (METAL, agent({"networkConfig": static("192.168.111.20", None)}), ["warning host-without-gateway"]),
+        (METAL, agent({"networkConfig": static("10.9.0.20", None, name="ens9")}), []),
+        (install(networking=TWO_NETWORKS), agent(), ["error agent-machine-networks"]),
+        (
+            install(platform=with_vips(loadBalancer={"type": "UserManaged"})),
+            agent(),
+            ["warning agent-load-balancer"],
+        ),
+        (install(platform=with_vips("vsphere", "10.5.0.5")), agent(), ["error vip-outside-network"]),
+        (install(pullSecret=secret("quay.io", auth="me:pw")), agent(), ["error login-malformed"]),
+        (install(sshKey=f"{KEY}\n{KEY}\n"), agent(), []),
+        (install(sshKey=f"{KEY}\n\n{KEY}\n"), agent(), ["error ssh-key-refused"]),
+        (install(sshKey=f"no-pty {KEY}"), agent(), ["error ssh-key-refused"]),
+        (install(proxy={"httpsProxy": "https://p:3129"}), agent(), ["error agent-proxy-refused"]),
+    ],
+)
+def test_agent_based_installs(tmp_path, install_config, agent_config, expected):
+    assert verdict(tmp_path, install_config, agent_config) == expected
+
+
+def test_what_the_assisted_service_refuses_depends_on_the_release_and_the_command(tmp_path):
+    def said(version, **options):
+        config = install(proxy={"httpsProxy": "http://p:3128", "noProxy": "a.example.com,a.example.com"})
+        return verdict(tmp_path, config, agent(), stamped(version), **options)
+
+    assert said("4.18.3") == []
+    assert said("4.19.0") == ["error agent-proxy-refused"]
+    assert said("5.9.0") == ["warning agent-proxy-refused"]
+    assert said("4.19.0", command="agent create cluster-manifests") == ["warning agent-proxy-refused"]
+
+
+def test_workers_that_are_not_listed_may_be_on_dhcp(tmp_path):
+    (found,) = findings(tmp_path, install(workers=2), agent())
+    assert (found.severity, found.id) == ("note", "hosts-fewer-than-replicas")
+    assert "5 hosts have booted, and agent-config.yaml lists 3" in found.message
+
+
+def test_the_hosts_of_install_config_count_only_while_agent_config_has_none(tmp_path):
+    config = metal({}, {"name": "h0", "hardwareProfile": "hpe"})
+    assert verdict(tmp_path, config, agent()) == []
+    assert verdict(tmp_path, config, agent(count=0)) == ["error host-name-repeated"]
+
+
+def test_a_static_address_in_install_config_stands_in_for_rendezvous_ip(tmp_path):
+    bare = agent(count=0, rendezvous=None)
+    assert verdict(tmp_path, metal({"networkConfig": static("192.168.111.20")}), bare) == []
+    assert verdict(tmp_path, metal(), bare) == ["error rendezvous-missing"]
+
+
+def test_ztp_manifests_may_hold_what_the_configs_lack(tmp_path):
+    (tmp_path / "cluster-manifests").mkdir()
+    (tmp_path / "cluster-manifests/nmstateconfig.yaml").touch()
+    assert verdict(tmp_path, None, agent(DHCP, DHCP, DHCP, rendezvous=None)) == []
+    assert verdict(tmp_path, None, agent(count=0, rendezvous="10.5.0.9")) == []
+
+
+def places(value):
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
+
+
+@pytest.mark.parametrize("wrong", [None, "x", [[1]], {"a": {}}])
+def test_no_value_of_the_wrong_type_breaks_a_check(tmp_path, wrong):
+    networking = {"clusterNetwork": [{"cidr": "10.128.0.0/14", "hostPrefix": 23}], "networkType": "OVN"}
+    mirror = [{"source": "quay.io", "mirrors": ["m.example.com/quay"]}]
+    first = install(1, networking=networking, imageDigestSources=mirror, proxy={"httpsProxy": "${P}"})
+    first["platform"] = with_vips(loadBalancer={"type": "UserManaged"})
+    configs = [first, agent(bonded("eth0"), count=1)]
+    tried = 0
+    for config in configs:
+        for parent, key in list(places(config)):
+            right, parent[key] = parent[key], copy.deepcopy(wrong)
+            assert "warning check-failed" not in verdict(tmp_path, *configs), key
+            parent[key] = right
+            tried += 1
+    assert tried > 70
