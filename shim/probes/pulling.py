@@ -58,7 +58,10 @@ def registries(site: Site) -> Iterator[Registries]:
 
     def login_for(repository: str) -> tuple[bytes, bytes] | None:
         login = logins.for_repository(known, repository)
-        return login.user_and_password() if login else None
+        pair = login.user_and_password() if login else None
+        if pair and not pair[1]:  # As beside an `identitytoken`, which would have to be posted.
+            raise Trouble(Cause.UNCLEAR, "its login has no password to try")
+        return pair
 
     with web.Client(context(site), proxies) as client:
         yield Registries(client, login_for)

@@ -157,6 +157,10 @@ def test_a_release_for_another_architecture_is_named(probe):
     assert "is for arm64 and amd64, but" in probed.text
 
 
+def test_a_login_by_identity_token_is_not_blamed(probe):
+    assert probe("release", pullSecret=pull_secret("quay.io", login="0000:")).undecided
+
+
 def test_a_mirror_that_only_a_cloud_can_see_is_not_blamed(probe):
     aws = {"platform": {"aws": {"region": "us-east-1"}}}
     assert probe("release", **aws, **mirrored_at("nowhere.lab.test/ocp")).undecided

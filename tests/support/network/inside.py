@@ -20,20 +20,32 @@ def probe(directory, only=(), stamped=None, **more):
     mocks.requests.clear()
     if stamped:
         more["installer"] = Installer(Path("openshift-install"), stamps=Stamps("4.19.3", *stamped))
-    checks = [each for each in registry.every_check() if Need.NETWORK in each.needs]
-    return runner.run(
-        [each for each in checks if each.id in only or not only], facts_of(directory, **more), {}
-    )
+    return runner.run(_probes(only), facts_of(directory, **more), {})
 
 
-def seconds(directory, **options):
+def seconds(directory, only, **more):
+    facts = facts_of(directory, **more)
     start = time.perf_counter()
-    probe(directory, **options)
+    outcome = runner.run(_probes(only), facts, {})
+    assert not (outcome.findings or outcome.not_checked), outcome
     return time.perf_counter() - start
 
 
 def requests():
-    return list(mocks.requests)
+    """What the mock servers were asked since the last call, or the last probe."""
+    seen = list(mocks.requests)
+    del mocks.requests[: len(seen)]
+    return seen
+
+
+def applying(directory):
+    facts = facts_of(directory)
+    return [each.id for each in _probes() if each.applies(facts)]
+
+
+def _probes(only=()):
+    probes = [each for each in registry.every_check() if Need.NETWORK in each.needs]
+    return [each for each in probes if each.id in only or not only]
 
 
 def _main(folder, payload_size):
