@@ -18,6 +18,16 @@ _SECONDS = 4
 _THOROUGH_SECONDS = 10
 
 
+# A probe's finding, and those of the offline checks that only foresaw it.
+_CONFIRMS = {"registry-login": ("mirror-login-missing", "release-login-missing")}
+
+
+def without_repeats(findings: list[Finding]) -> list[Finding]:
+    """Where a server has confirmed what the config suggested, its answer is the one to show."""
+    confirmed = {(id, each.line) for each in findings for id in _CONFIRMS.get(each.id, ())}
+    return [each for each in findings if (each.id, each.line) not in confirmed]
+
+
 def _site(facts: Facts) -> "Site":
     from shim.probes.site import Release, Site
 
@@ -29,7 +39,14 @@ def _site(facts: Facts) -> "Site":
         release = Release(facts.release_image, facts.image_override is not None, payload)
     agent_root = agent_config.root if agent_config else None
     return Site(
-        config.root, agent_root, facts.command, facts.directory, facts.text_of, release, facts.thorough
+        config.root,
+        agent_root,
+        facts.command,
+        facts.directory,
+        facts.text_of,
+        release,
+        thorough=facts.thorough,
+        made=facts.cluster.state.made_cluster,
     )
 
 
@@ -152,7 +169,7 @@ _probe(
     "probe-vips",
     "whether the VIPs are free",
     "addresses.probe_vips",
-    lambda site: site.own_vips,
+    lambda site: site.own_vips and not site.made,
     {"vip-in-use": "Another cluster's API answers at a VIP"},
 )
 _probe(

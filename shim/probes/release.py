@@ -73,7 +73,7 @@ def _says_nothing_of_pull(site: Site, source: Source, trouble: Trouble, deadline
         return clock.is_far_from(site, source, deadline)
     if not site.in_public_cloud:
         return False
-    if trouble.cause in (Cause.UNKNOWN_NAME, Cause.REFUSED):
+    if trouble.cause in (Cause.UNKNOWN_NAME, Cause.REFUSED, Cause.BLOCKED):
         return True
     intercepted = trouble.cause in (*CERTIFICATE_CAUSES, Cause.PLAIN_HTTP, Cause.WRONG_ANSWER)
     return intercepted and mirrors.registry_of(source.pull_spec) in _PUBLIC_REGISTRIES and not site.uses_proxy

@@ -35,7 +35,9 @@ class Site:
         directory: Path,
         text_of: Callable[[Field | None], str | None],
         release: Release | None,
+        *,
         thorough: bool,
+        made: bool,
     ) -> None:
         self.root = root
         self.agent_root = agent_root
@@ -43,6 +45,7 @@ class Site:
         self.directory = directory
         self.release = release
         self.thorough = thorough
+        self.made = made  # The installer has been here before, and the cluster may be up.
         self.agent_based = command.method == "agent"
         self.platform = networks.platform_name(root)
         self.domain = networks.cluster_domain(root)

@@ -51,6 +51,12 @@ def test_an_api_at_a_vip_is_named_but_a_bare_listener_is_not(probe):
     assert probed.ids == ["vip-in-use"] and f"{plan.TAKEN_VIP}:6443" in probed.text
 
 
+def test_a_cluster_is_not_in_its_own_way_when_the_install_is_taken_up_again(probe, tmp_path):
+    (tmp_path / "assets").mkdir()
+    (tmp_path / "assets/.openshift_install_state.json").write_text('{"*cluster.Cluster": {}}')
+    assert probe(name="taken", platform=with_vips(api=[plan.TAKEN_VIP])).sound
+
+
 def test_a_proxy_that_takes_the_login_draws_nothing(probe):
     encoded = PROXY.replace("-word", "%2Dword")
     assert probe(proxy={"httpProxy": PROXY, "httpsProxy": encoded}).sound
