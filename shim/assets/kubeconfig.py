@@ -3,10 +3,11 @@
 import os
 from pathlib import Path
 
-from shim.assets import record
+from shim.assets import ownership
 from shim.base.errors import ShimError
 from shim.base.quoting import quoted
 from shim.base.settings import Settings
+from shim.installer import commands
 
 PLACE = "auth/kubeconfig"
 
@@ -22,12 +23,19 @@ def find(directory: Path, settings: Settings) -> str | None:
         return None
     if os.pathsep in str(path):
         raise ShimError(f'KUBECONFIG cannot name {path}: oc splits it at each ":". Rename the directory.')
-    if record.find(directory, settings) is None and (problem := _problem(path)):
+    problem = _problem(path)
+    if problem and not _was_made_here(directory, settings):
         raise ShimError(
             f"{path} {problem}, and oi-shim did not make that directory.\n"
             f"If you trust the file, leave out --dir and run: export KUBECONFIG={quoted(path)}"
         )
     return str(path)
+
+
+def _was_made_here(directory: Path, settings: Settings) -> bool:
+    """The id alone proves nothing: it may have been committed to a repository."""
+    made = ownership.find(directory, commands.named(""), settings)
+    return made is not None and ownership.is_home(directory, made)
 
 
 def _problem(path: Path) -> str | None:

@@ -18,7 +18,7 @@ def require_room(directory: Path, size: int) -> None:
     if free < size:
         raise ShimError(
             f"{directory} has {size_text(free)} free, and this needs at least {size_text(size)}.\n"
-            "Make room (`oi-shim releases prune` may), or point OI_SHIM_HOME at another disk."
+            "Point OI_SHIM_HOME at another disk, or make room, perhaps by running: oi-shim releases prune"
         )
 
 

@@ -10,6 +10,7 @@ from shim.base.errors import ShimError
 from shim.releases import disk, progress, transport
 from shim.releases.archives import BadArchive
 from shim.releases.offers import Archive
+from shim.releases.sources import mirror
 
 T = TypeVar("T")
 
@@ -107,7 +108,8 @@ def _wrong_sum(archive: Archive, found: str) -> WrongContent:
     if "-mac-arm64" in archive.address.name:
         advice += (
             "\nSome mac-arm64 checksums from 2022-09 to 2024-01 were wrong: take a later release,\n"
-            "or get this one from its pull spec with `oi-shim releases install`."
+            "or extract this one from its release image, with oc and a pull secret:\n"
+            f"oi-shim releases install {mirror.release_image(archive.version, archive.build.payload)}"
         )
     return WrongContent(
         f"{archive.address} does not match its SHA-256 checksum, and was thrown away.\n"

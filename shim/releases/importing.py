@@ -43,8 +43,8 @@ def add(source: Path, settings: Settings, *, version: Version | None, flavour: s
         if build.payload is None:
             build = build._replace(payload=build.host.arch if build.host.os == "linux" else "amd64")
             console.note(
-                f"{source} does not say which architecture its cluster has; taking it for {build.payload}.\n"
-                "If that is wrong, import it again with --shim-payload-arch."
+                f"{source} does not say which architecture it installs; assuming {build.payload}.\n"
+                "If that is wrong, import it again with --shim-payload-arch ARCH."
             )
         return staging.admit(Release(path, version, stamps.image, build, digest), work, settings)
 
@@ -58,6 +58,6 @@ def _version(source: Path, stamp: str | None, given: Version | None, digest: str
     name = versions.for_unstamped(digest)
     console.note(
         f"{source} names no known version, so it is filed as {name}.\n"
-        "To let it lend parts to a minor version, import it with --as VERSION."
+        "Repairs can borrow from it only if it has a version: import it again with --as VERSION."
     )
     return name

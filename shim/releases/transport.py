@@ -103,7 +103,7 @@ def _from_server(address: Address, start: int, sized: Sized, heard: Heard) -> It
     if address.offline:
         raise Offline(
             f"the shim is offline, so it cannot ask {address}.\n"
-            "Go online, or name a version from `oi-shim releases list`."
+            "Go online, or name a stored version. To see those, run: oi-shim releases list"
         )
     pending = bytearray()
     try:
@@ -187,7 +187,7 @@ def _first_byte(response: urllib3.BaseHTTPResponse, address: Address, wanted: in
     elif status in (401, 403) and address.setting == "mirror":
         advice = (
             "If it needs a login, put the user name in the mirror setting (https://USER@HOST/PATH)\n"
-            "and store the password with `oi-shim secret set mirror-password`."
+            "and store the password by running: oi-shim secret set mirror-password"
         )
     raise ShimError(f"{address} was refused with HTTP {status}.\n{advice}")
 

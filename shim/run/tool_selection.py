@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from shim.assets import record
+from shim.assets.record import Record
 from shim.base import versions
 from shim.base.errors import NotFetched, NotFound
-from shim.base.settings import Settings, is_path
+from shim.base.settings import Settings
 from shim.host import Host
-from shim.invocation import Invocation
-from shim.releases import store
+from shim.invocation import for_installer
+from shim.releases import specs, store
 from shim.releases.tools import catalog
 from shim.releases.tools.catalog import Toolset
 from shim.run import selection
@@ -16,22 +16,28 @@ from shim.run import selection
 
 def select(directory: Path, host: Host, settings: Settings) -> Toolset | None:
     """None only in a dry run, where finding out would take a look-up."""
-    made = record.find(directory, settings)
-    if made and settings.installer in (None, made.asked):
-        # The cluster is of that version, whatever has become of its installer.
-        version = versions.parse(made.version or "")
-        if version and version.numbered:
-            pulled = made.asked and made.stored and not is_path(made.asked) and "/" in made.asked
-            return Toolset(version, host, pull_specs=(str(made.asked),) if pulled else ())
+    invocation = for_installer(("--dir", str(directory)))
+    made = selection.record_of(invocation, settings)
+    # The cluster is of the recorded version, whatever has become of its installer.
+    if made and settings.installer in (None, made.asked) and (toolset := _of_record(made, host)):
+        return toolset
     try:
-        choice = selection.select(
-            Invocation((), {}, directory=directory), settings, fetch=False, quietly=True
-        )
+        choice = selection.select(invocation, settings, fetch=False, quietly=True)
     except NotFetched as error:
         return catalog.named(error.which, host, settings, fetch=not settings.dry_run)
     if choice.stored and (release := store.read(choice.path.parent)):
         return Toolset.of(release, host)
     return _by_stamp(choice.path, host, settings)
+
+
+def _of_record(made: Record, host: Host) -> Toolset | None:
+    version = versions.parse(made.version or "")
+    if version is None or not version.numbered:
+        return None
+    if made.stored and made.asked and specs.is_pull_spec(made.asked):
+        return Toolset(version, host, pull_specs=(made.asked,))
+    release = store.read(Path(made.installer).parent) if made.stored else None
+    return Toolset.of(release, host) if release else Toolset(version, host)
 
 
 def _by_stamp(path: Path, host: Host, settings: Settings) -> Toolset:

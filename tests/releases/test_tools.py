@@ -14,7 +14,7 @@ from shim.base.errors import NotFound, ShimError
 from shim.host import Host
 from shim.releases.tools import catalog
 from shim.releases.tools.catalog import Toolset
-from tests.support import native, standin
+from tests.support import native, runs, standin
 from tests.support.mirror import tarball
 from tests.support.server import cut_after
 from tests.support.tools import SHIM
@@ -203,6 +203,28 @@ def test_a_damaged_tool_is_fetched_again(mirror, tool):
     path.chmod(0o755)
     path.write_bytes(bytes(len(native.client())))
     assert tool("oc").path.read_bytes() == native.client()
+
+
+def test_prune_keeps_the_tools_of_the_default_a_cluster_and_a_running_command(
+    mirror, tool, shim, stored_tools, home, tmp_path
+):
+    for version in ("4.14.1", "4.14.2", V, "4.14.10"):
+        mirror.add_tool(version, OC, native.client(version))
+        tool("oc", version)
+    (home / "config.toml").write_text('installer = "4.14.10"')
+    outside = standin.build(light=True)
+    shim("--shim-installer", outside, "create", "manifests", "--dir", runs.assets(tmp_path / "demo"))
+    command = [SHIM, "+4.14.2", "exec", "--", "cat"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as holder:
+        holder.stdin.write(b"echoed only after exec\n")
+        assert holder.stdout.readline()
+        said = shim("releases", "prune").stdout
+        assert "a running command is using oc" in shim("releases", "remove", "4.14.2").stderr
+    assert stored_tools() == ["4.14.10_oc", "4.14.2_oc", f"{V}_oc"], said
+    assert "still needed by 1 recorded cluster" in shim("releases", "remove", V).stderr
+    assert shim("releases", "remove", "4.14.2").returncode == 0
+    assert shim("releases", "remove", tool("oc").digest[:12], "--shim-force").returncode == 0
+    assert stored_tools() == ["4.14.10_oc"]
 
 
 def test_a_kit_serves_every_tool_to_either_rhel_offline(mirror, shim, tool, tmp_path):

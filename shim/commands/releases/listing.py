@@ -93,9 +93,7 @@ def _tool_fields(tool: Tool) -> dict[str, Any]:
 def _is_named(tool: Tool, which: str, spec: Version | Pointer | PullSpec | None) -> bool:
     if spec is None:
         return which != "okd" or tool.version.product == "okd"
-    if isinstance(spec, PullSpec):
-        return spec.text in tool.pulled_as
-    return spec.covers(tool.version) if isinstance(spec, Pointer) else spec == tool.version
+    return tool.matches(spec)
 
 
 def _print_rows(first_columns: tuple[str, ...], rows: list[dict[str, Any]]) -> None:

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from shim.assets import inventory
 from shim.assets.inventory import RecordedCluster
 from shim.base import console
 from shim.base.errors import NotFound, UsageError
@@ -12,34 +11,39 @@ from shim.commands.base import Command
 from shim.commands.releases import keeping
 from shim.commands.rendering import counted, print_lines
 from shim.releases import disk, removal, specs, staging, store
+from shim.releases.builds import Release
 from shim.releases.specs import Pointer
+from shim.releases.tools import store as tool_store
+from shim.releases.tools.store import Tool
+
+_SHORTEST_DIGEST = 8
 
 
 class Remove(Command):
-    """Remove every build of a version, or one build by its digest or pull spec"""
+    """Remove every build of a version with its client tools, or one by its digest or pull spec"""
 
     def main(self, which: str) -> int:  # type: ignore[override]
-        stored = store.releases(self.settings)
-        chosen = [each for each in stored if len(which) >= 8 and each.digest.startswith(which)]
-        if not chosen:
-            if isinstance(spec := specs.parse(which), Pointer):
-                raise UsageError(
-                    f"{spec} could mean several releases. Name one from `oi-shim releases list`."
-                )
-            chosen = [each for each in stored if specs.matches(each, spec)]
-        if not chosen:
-            raise NotFound(f"{which} is not stored. See `oi-shim releases list`.")
-        holders = {} if self.settings.force else inventory.installers_in_use(self.settings)
-        status = 0
-        for release in chosen:
-            label = f"{release.version} for {release.build}"
-            if clusters := holders.get(os.path.realpath(release.path)):
-                console.error(_still_needed(label, clusters))
-                status = 1
-            elif not _remove(release.path.parent, label, self.settings):
-                console.error(f"a running command is using {label}. Try again when it has finished.")
-                status = 1
-        return status
+        releases, tools = _named(which, self.settings)
+        if not (releases or tools):
+            raise NotFound(f"{which} is not stored. To see what is, run: oi-shim releases list")
+        holders = keeping.holders(self.settings)
+        removed = [
+            self._remove(each.path.parent, _label(each), holders.get(os.path.realpath(each.path), []))
+            for each in releases
+        ]
+        for tool in tools:
+            clusters = keeping.clusters_of(tool.version, self.settings)
+            removed.append(self._remove(tool.directory, str(tool), clusters))
+        return 0 if all(removed) else 1
+
+    def _remove(self, directory: Path, label: str, clusters: list[RecordedCluster]) -> bool:
+        if clusters and not self.settings.force:
+            console.error(_still_needed(label, clusters))
+            return False
+        if not _remove(directory, label, self.settings):
+            console.error(f"a running command is using {label}. Try again when it has finished.")
+            return False
+        return True
 
 
 class Prune(Command):
@@ -47,15 +51,43 @@ class Prune(Command):
 
     def main(self) -> int:  # type: ignore[override]
         needed = keeping.reasons(self.settings)
+        wanted = keeping.tool_reasons(self.settings)
         for directory in store.places(self.settings):
             release = store.read(directory)
-            label = f"{release.version} for {release.build}" if release else f"the damaged {directory.name}"
             reason = needed.get(os.path.realpath(directory / store.PROGRAM))
-            if reason or not _remove(directory, label, self.settings):
-                print_lines(f"kept {label}, for {reason or 'a running command'}")
+            self._prune(directory, _label(release) if release else None, reason)
+        for directory in tool_store.places(self.settings):
+            if tool := tool_store.read(directory):
+                self._prune(directory, str(tool), wanted.get(tool.version))
+            else:
+                self._prune(directory, None, None)
         if freed := staging.abandon(self.settings):
             print_lines(f"{_removed(self.settings)} {disk.size_text(freed)} of unfinished downloads")
         return 0
+
+    def _prune(self, directory: Path, label: str | None, reason: str | None) -> None:
+        label = label or f"the damaged {directory.name}"
+        if reason or not _remove(directory, label, self.settings):
+            print_lines(f"kept {label}, for {reason or 'a running command'}")
+
+
+def _named(which: str, settings: Settings) -> tuple[list[Release], list[Tool]]:
+    releases, tools = store.releases(settings), tool_store.tools(settings)
+    if len(which) >= _SHORTEST_DIGEST:
+        one_release = [each for each in releases if each.digest.startswith(which)]
+        one_tool = [each for each in tools if each.digest.startswith(which)]
+        if one_release or one_tool:
+            return one_release, one_tool
+    spec = specs.parse(which)
+    if isinstance(spec, Pointer):
+        raise UsageError(f"{spec} could mean several releases. To see them, run: oi-shim releases list")
+    return [each for each in releases if specs.matches(each, spec)], [
+        each for each in tools if each.matches(spec)
+    ]
+
+
+def _label(release: Release) -> str:
+    return f"{release.version} for {release.build}"
 
 
 def _still_needed(label: str, clusters: list[RecordedCluster]) -> str:

@@ -9,11 +9,13 @@ from shim.base.settings import Settings
 from shim.base.versions import Version
 from shim.releases.builds import COMMANDS, Build
 from shim.releases.offers import Archive, OfferedImage
-from shim.releases.sources.mirror import OCP_SHELVES, Mirror, upstream_arch
+from shim.releases.sources.mirror import OCP_SHELVES, Mirror, release_image
 from shim.releases.sources.nightly import ReleaseController
 from shim.releases.sources.okd import Okd
 from shim.releases.specs import Pointer
 from shim.releases.sums import Listing
+
+_SEE_PUBLISHED = "To see what is published, run: oi-shim releases list --remote"
 
 
 class Source(Protocol):
@@ -65,7 +67,7 @@ def resolve(pointer: Pointer, build: Build, settings: Settings) -> Version:
     source = ReleaseController(settings) if pointer.kind == "stream" else Mirror(settings)
     version = source.resolve(pointer, build)
     if version is None:
-        raise NotFound(f"{source} has no release for {pointer}. See `oi-shim releases list --remote`.")
+        raise NotFound(f"{source} has no release for {pointer}.\n{_SEE_PUBLISHED}")
     if not pointer.covers(version):
         raise ShimError(f"{source} says that {pointer} is {version}, which cannot be. Name an exact version.")
     return version
@@ -124,7 +126,7 @@ def _for(version: Version, settings: Settings) -> Iterator[Source]:
 def _absent(version: Version, build: Build, image: str | None, where: str) -> NotFound:
     if build.flavour != "standard":
         command = COMMANDS[build.flavour]
-        official = f"quay.io/openshift-release-dev/ocp-release:{version}-{upstream_arch(build.payload)}"
+        official = release_image(version, build.payload)
         spec = image or (official if version.product == "ocp" and not version.nightly else "PULL-SPEC")
         return NotFound(
             f"{where} has no {command} of {version} for {build.host}. Get it with\n"
@@ -134,6 +136,6 @@ def _absent(version: Version, build: Build, image: str | None, where: str) -> No
     if image:
         return NotFound(
             f"{where} has no build of {version} for {build.host} whose release image is {image}.\n"
-            f"With oc and a pull secret, `oi-shim releases install {image}` extracts one."
+            f"With oc and a pull secret, you can instead run: oi-shim releases install {image}"
         )
-    return NotFound(f"{where} has no {version} for {build}.\nSee `oi-shim releases list --remote`.")
+    return NotFound(f"{where} has no {version} for {build}.\n{_SEE_PUBLISHED}")

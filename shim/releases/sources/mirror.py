@@ -23,6 +23,11 @@ def upstream_arch(payload: str | None) -> str:
     return {"amd64": "x86_64", "arm64": "aarch64"}.get(payload or "amd64") or str(payload)
 
 
+def release_image(version: Version, payload: str | None) -> str:
+    """The pull spec of a release that is on the public mirror."""
+    return f"quay.io/openshift-release-dev/ocp-release:{version}-{upstream_arch(payload)}"
+
+
 def shelves(version: Version) -> tuple[str, ...]:
     """Where a version may be, likeliest first. The public mirror has no `okd`; a copy may."""
     if version.product == "okd":

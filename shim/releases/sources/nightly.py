@@ -120,7 +120,7 @@ class ReleaseController:
 
 def _await_extraction(directory: Address, tag: _Tag) -> None:
     """The server starts work when a release's page is asked for, and answers 200 whatever comes of it."""
-    instead = f"With oc and a pull secret, `oi-shim releases install {tag.pull_spec}` does without it."
+    instead = f"With oc and a pull secret, you can instead run: oi-shim releases install {tag.pull_spec}"
     deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.0
     while not _present(directory / sums.NAME):
         if failure := _present(directory / "FAILED.md"):

@@ -151,7 +151,7 @@ def _oc(arguments: list[str], pull_spec: str, work: Path, settings: Settings) ->
         said = "\n".join(complaint.decode(errors="replace").strip().splitlines()[-5:])[-1500:]
         raise ShimError(
             f"oc could not read {pull_spec}:\n{said}\n"
-            "Check the pull spec. If the registry needs a login, run `oi-shim secret set pull-secret`."
+            "Check the pull spec. If the registry needs a login, run: oi-shim secret set pull-secret"
         )
     return bytes(output)
 

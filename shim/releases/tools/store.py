@@ -13,6 +13,7 @@ from shim.base.versions import Version
 from shim.host import Host
 from shim.releases import store
 from shim.releases.builds import Build
+from shim.releases.specs import Pointer, PullSpec
 
 FORMAT = 1
 RECORD = "tool.json"
@@ -33,6 +34,12 @@ class Tool(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name} {self.version} for {self.host}"
+
+    def matches(self, spec: Version | Pointer | PullSpec) -> bool:
+        """Whether it could belong to the release that the name means."""
+        if isinstance(spec, PullSpec):
+            return spec.text in self.pulled_as
+        return spec.covers(self.version) if isinstance(spec, Pointer) else spec == self.version
 
     def runs_on(self, host: Host) -> bool:
         if self.host not in (host.platform, Build(host.platform).of(self.version).host):
