@@ -19,13 +19,15 @@ _JOURNAL_TAIL = 1 << 22
 _LARGEST_PACKED_JOURNAL = 1 << 23
 _LARGEST_JOURNAL = 1 << 28
 _MOST_FILES = 40  # Of each kind.
+_MOST_MACHINES = 9
 
 _NAME = r"([\w.:-]{1,100})"
 _SERVICE = re.compile(rf"/(?:bootstrap/services|var/log/openshift)/{_NAME}\.json$")
 _JOURNAL = re.compile(rf"/bootstrap/journals/{_NAME}\.log$")
 _CONTAINER = re.compile(r"/bootstrap/containers/(etcd|machine-config-server|coredns)-\w+\.log$")
 _CONTROL_PLANE = re.compile(
-    rf"/control-plane/{_NAME}/(?:journals/(?:kubelet|crio|machine-config-daemon-firstboot)|containers/etcd-\w+)\.log$"
+    rf"/control-plane/{_NAME}/"
+    r"(?:journals|containers)/(kubelet|crio|machine-config-daemon-firstboot|etcd)(?:-[0-9a-f]+)?\.log$"
 )
 _CONSOLE = re.compile(rf"/serial/{_NAME}\.log$|/{_NAME}[-.]serial(?:console)?\.log$")
 _AGENT_TABLE = re.compile(r"/postgresql/(hosts|clusters)-status$")
@@ -37,7 +39,7 @@ class Bundle:
     services: dict[str, Service] = field(default_factory=dict)
     journals: dict[str, bytes] = field(default_factory=dict)  # The bootstrap machine's, by unit.
     containers: dict[str, bytes] = field(default_factory=dict)  # The bootstrap machine's, by name.
-    control_plane: list[tuple[str, bytes]] = field(default_factory=list)  # A machine, and one of its logs.
+    control_plane: dict[str, dict[str, bytes]] = field(default_factory=dict)  # By machine, then by unit.
     consoles: dict[str, bytes] = field(default_factory=dict)
     packed_journal: bytes = b""
     master_fetched_ignition: bool = False
@@ -90,8 +92,8 @@ def _keep(bundle: Bundle, member: Member) -> None:
     elif found := _CONTAINER.search(name):
         _keep_container(bundle, found[1], member)
     elif found := _CONTROL_PLANE.search(name):
-        if len(bundle.control_plane) < _MOST_FILES:
-            bundle.control_plane.append((found[1], member.tail(_LOG_TAIL)))
+        if found[1] in bundle.control_plane or len(bundle.control_plane) < _MOST_MACHINES:
+            _keep_log(bundle.control_plane.setdefault(found[1], {}), found[2], member)
     elif found := _CONSOLE.search(name):
         _keep_log(bundle.consoles, found[1] or found[2], member)
     elif name.endswith("/bootstrap/journals/journal.log.gz") and member.size <= _LARGEST_PACKED_JOURNAL:

@@ -99,8 +99,12 @@ class BundleCauses:
             service = bundle.services.get(unit)
             if not (service and service.finished):
                 yield f"{unit}.service on the bootstrap machine", lines_of(bundle.journals.get(unit, b""))
-        for machine, log in bundle.control_plane:
-            yield f"the control plane machine {machine}", lines_of(log)
+        for machine, logs in sorted(bundle.control_plane.items()):
+            # The kubelet starts only once the first boot's work has succeeded.
+            has_kubelet = len(lines_of(logs.get("kubelet", b""))) > _LASTING
+            units = ("kubelet", "crio", "etcd") if has_kubelet else ("machine-config-daemon-firstboot",)
+            for unit in units:
+                yield f"{unit} on the control plane machine {machine}", lines_of(logs.get(unit, b""))
         yield "etcd on the bootstrap machine", lines_of(bundle.containers.get("etcd", b""))
 
     def _of_ignition(self) -> Finding | None:

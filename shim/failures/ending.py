@@ -96,6 +96,10 @@ class Ending:
         """The lines that the installer quotes from the bootstrap machine."""
         return list(self._journal.records)
 
+    def forget_journal(self) -> None:
+        """For when the bundle itself was read. The installer also quotes errors that were got past."""
+        self._journal = _Latest()
+
     def after(self, record: LogEntry) -> "Ending":
         """This run with the record added, or the next run if the record starts one."""
         if record.level is Level.NONE and _cannot_start(record.message):

@@ -15,7 +15,7 @@ _WRAPPER = re.compile(
     r"""(?:failed to (?:fetch(?: dependency of)?|(?:generate|load) asset) "?[\w ()-]{1,80}"?"""
     r"|failed to create (?:cluster|install config)): "
 )
-_CLUTTER = re.compile(r"RequestID: [\w-]*, |https response error |-{20,} ?|[│╷╵] ?")
+_CLUTTER = re.compile(r"RequestID: [\w*-]*, |https response error |-{20,} ?|[│╷╵] ?")
 
 
 def excerpt(

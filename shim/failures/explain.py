@@ -19,6 +19,7 @@ class Explanation(NamedTuple):
     causes: tuple[Finding, ...] = ()  # Most specific first.
     remarks: tuple[Finding, ...] = ()  # What could not be read, and with no cause the innermost error.
     resources_left: bool = False  # That `destroy cluster` would remove.
+    interrupted: bool = False
 
 
 def of_file(path: Path, surroundings: Surroundings) -> Explanation:
@@ -46,11 +47,13 @@ def of_log(log: Path, surroundings: Surroundings, start: int = 0) -> Explanation
     # The installer also gathers one when it could not make the machines, and that would blame them.
     if run.bundle and run.errors and not in_log.failed_in_provisioning():
         in_bundle = _of_bundle_beside(log.with_name(run.bundle), surroundings)
+    if in_bundle.causes:
+        run.forget_journal()
     causes = deepened(list(in_bundle.causes), in_log.found())
     remarks = in_bundle.remarks
     if not causes and (innermost := in_log.innermost_error()):
         remarks += (innermost,)
-    return Explanation(tuple(causes), remarks, left.likely)
+    return Explanation(tuple(causes), remarks, left.likely, run.interrupted)
 
 
 def _is_archive(path: Path) -> bool:

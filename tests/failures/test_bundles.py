@@ -92,6 +92,13 @@ def test_an_unknown_reason_still_gives_the_service_the_stage_and_the_error(read)
         ({SERVER: LAUNCHED, "resources/masters.list": "192.0.2.7\n"}, "bootstrap-service-failed"),
         ({}, "bootstrap-service-failed"),
         (
+            {
+                "control-plane/192.0.2.7/journals/machine-config-daemon-firstboot.log": journal(REFUSED) * 9,
+                "control-plane/192.0.2.7/journals/kubelet.log": journal("Started") * 9,
+            },
+            "bootstrap-service-failed",
+        ),
+        (
             {SERVER: "TLS handshake error from 192.0.2.7:1: remote error: tls: bad certificate"},
             "ignition-certificate-rejected",
         ),

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from shim.failures.explain import Explanation
 from tests.failures.examples import BANNER, CLUSTER, CREATING, SECRET
 from tests.failures.logs import causes, explained, ids, log_file, piped, terminal
 
@@ -134,4 +135,4 @@ def test_a_healthy_install_gets_no_finding(log):
     path = log(
         BANNER, CREATING, WAITING, *[reconciler(CAPACITY)] * 2, *noise(), *[("info", step) for step in steps]
     )
-    assert explained(path) == ((), (), False)
+    assert explained(path) == Explanation()

@@ -10,7 +10,6 @@ import tracemalloc
 
 import pytest
 
-from shim.assets.config import rejections
 from shim.base.errors import ShimError
 from shim.failures import explain, signatures
 from shim.failures.surroundings import Surroundings
@@ -66,7 +65,7 @@ def test_every_signature_has_an_example_and_a_row_in_the_manual():
     others = "".join(path.read_text() for path in (ROOT / "tests/failures").glob("test_*.py"))
     assert [id for id in table - {*FAILURES, *ON_MACHINES} if f'"{id}"' not in others] == []
     rows = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/failures.md").read_text(), re.MULTILINE)
-    assert table | set(rejections.FINDS) <= set(rows)
+    assert table | set(FAILURES) <= set(rows)
 
 
 @pytest.mark.parametrize(

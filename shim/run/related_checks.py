@@ -1,0 +1,133 @@
+"""The checks that bear on a failure: what they warned of beforehand, and what the probes find now."""
+
+import importlib
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+import shim.probes
+from shim.base.findings import Finding, Severity
+from shim.checks import registry, runner
+from shim.checks.facts import Facts
+from shim.checks.registry import Check, Need
+
+_PULLS = (
+    "probe-release",
+    "probe-proxy",
+    "probe-dns-servers",
+    "mirror-entries",
+    "registry-logins",
+    "pull-secret",
+    "pull-secret-logins",
+    "trust-bundle",
+    "cluster-proxy",
+    "agent-proxy",
+    "placeholders",
+)
+_NAMES = (
+    "probe-dns-records",
+    "probe-dns-wildcard",
+    "probe-dns-servers",
+    "probe-delegation",
+    "cluster-domain",
+)
+_BALANCING = ("probe-load-balancer", "probe-dns-records", "probe-vips", "vips", "agent-networks")
+_ADDRESSES = ("host-addresses", "static-networks", "agent-interfaces", "rendezvous", "ip-families")
+_POD_NETWORK = ("network-sizes", "network-type-spelling", "ovn-subnets")
+_TIME = ("probe-time", "certificate-age")
+_HOSTS = (
+    "hosts",
+    "profiles",
+    "agent-host-count",
+    "control-plane-count",
+    "machine-sizes",
+    "probe-reverse-names",
+)
+_ARCHITECTURE = ("architectures", "probe-release")
+# A timeout that names only its stage. A misspelt key, which the installer drops, can lie behind any of them.
+_ANYTHING = (*_PULLS, *_NAMES, *_BALANCING, *_ADDRESSES, *_POD_NETWORK, *_TIME, *_HOSTS, "schema")
+
+# By a pattern for the cause's id, the ids of the checks.
+BEARING = {
+    "api-never-answered": _ANYTHING,
+    "control-plane-never-formed": _ANYTHING,
+    "bootstrap-service-failed": (*_ANYTHING, "manual-credentials"),
+    "agent-bootstrap-incomplete": (*_ANYTHING, "ssh-key"),
+    "*-validation-failed": _ANYTHING,
+    "pull-*": (*_PULLS, "probe-time"),
+    "release-image-not-pulled": (*_PULLS, *_ARCHITECTURE),
+    "agent-iso-not-fetched": _PULLS,
+    "agent-release-unreadable": _PULLS,
+    "*-architecture-mismatch": _ARCHITECTURE,
+    "*-name-unresolved": _NAMES,
+    "api-int-unresolved": _NAMES,
+    "dns-server-silent": _NAMES,
+    "dns-zone-missing": ("probe-delegation",),
+    "api-from-another-install": _BALANCING,
+    "ingress-unreachable": _BALANCING,
+    "*ignition*": (*_NAMES, *_BALANCING, *_ADDRESSES, *_TIME),
+    "certificates-expired": _TIME,
+    "machine-clock-behind": _TIME,
+    "machine-disk-*": ("machine-sizes",),
+    "rendezvous-unreachable": _ADDRESSES,
+    "rendezvous-service-absent": (*_PULLS, *_ADDRESSES),
+    "agent-install-not-started": _HOSTS,
+    "no-workers": (*_HOSTS, "network-sizes"),
+    "operator-credentials-failing": ("manual-credentials",),
+    "operators-not-ready": (*_NAMES, *_BALANCING, *_POD_NETWORK, *_HOSTS, "manual-credentials"),
+    "bare-metal-host-*": (*_HOSTS, "probe-bmcs"),
+    "host-inspection-timeout": (*_HOSTS, "probe-bmcs"),
+    "ironic-unreachable": _PULLS,
+    "infrastructure-timeout": ("probe-vcenters", "host-addresses"),
+    "vsphere-certificate-untrusted": ("probe-vcenters",),
+    "server-unreachable": ("probe-vcenters",),
+    "disk-full": ("asset-storage", "temporary-storage"),
+    "part-not-executable": ("asset-storage", "temporary-storage"),
+    "nmstatectl-missing": ("nmstatectl",),
+    "libvirt-unreachable": ("libvirt",),
+    "local-control-plane-failed": ("control-plane-overrides", "quarantine"),
+}
+
+# What the probes import only once they are at work, themselves or through their libraries.
+_LOADED_LATE = ("shim.net.dns_queries", "shim.net.deadline", "truststore", "encodings.idna")
+_RECORD_TYPES = ("IN.A", "IN.AAAA", "ANY.CNAME", "ANY.NS", "ANY.OPT", "ANY.PTR", "ANY.SOA")
+
+
+def earlier_warnings(causes: Iterable[Finding], findings: Iterable[Finding]) -> list[Finding]:
+    """Errors too, which a forced run goes past."""
+    ids = {id for check in _bearing_on(causes) for id in check.finds}
+    return [each for each in findings if each.id in ids and each.severity is not Severity.NOTE]
+
+
+def may_probe(facts: Facts) -> bool:
+    return facts.settings.may_probe and (facts.command.boots or facts.command.waits)
+
+
+def probe_again(causes: Iterable[Finding], facts: Facts) -> list[Finding]:
+    if not may_probe(facts):
+        return []
+    if facts.command.waits:  # Probes go by the command that the machines were booted from.
+        facts = replace(facts, target=facts.target._replace(command=facts.cluster.next_command))
+    # By now the cluster itself may answer at its VIPs.
+    probes = [each for each in _bearing_on(causes) if Need.NETWORK in each.needs and each.id != "probe-vips"]
+    return [each for each in runner.run(probes, facts, {}).findings if each.id != runner.CHECK_FAILED]
+
+
+def load_probes() -> None:
+    import certifi
+
+    certifi.where()  # Its first call imports more.
+    files = os.listdir(shim.probes.__path__[0])
+    probes = (f"shim.probes.{name.removesuffix('.py')}" for name in files if name[0].isalpha())
+    for name in (*probes, *_LOADED_LATE, *(f"dns.rdtypes.{each}" for each in _RECORD_TYPES)):
+        importlib.import_module(name)
+
+
+def _bearing_on(causes: Iterable[Finding]) -> list[Check]:
+    ids: set[str] = set()
+    for cause in causes:
+        for pattern, checks in BEARING.items():
+            if fnmatchcase(cause.id, pattern):
+                ids.update(checks)
+    return [check for check in registry.every_check() if check.id in ids]
