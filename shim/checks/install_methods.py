@@ -25,6 +25,9 @@ class Inventory(NamedTuple):
     hosts: list[Machine]
 
 
+_last_read: dict[str, Inventory] = {}
+
+
 def is_agent_based(facts: Facts) -> bool:
     return facts.command.method == "agent"
 
@@ -47,9 +50,18 @@ def refused_by_assisted_service(facts: Facts) -> Severity:
 def inventory(facts: Facts) -> Inventory | None:
     """The hosts that count. Any in agent-config.yaml put all those in install-config.yaml aside."""
     if agent := facts.config(AGENT_CONFIG):
-        if hosts := machines.of_agent_config(agent.root):
-            return Inventory(agent, hosts)
+        if (listed := _inventory_of(agent)).hosts:
+            return listed
     elif is_agent_based(facts) and AGENT_CONFIG in facts.cluster.configs:
         return None  # It cannot be read.
     install = facts.config(INSTALL_CONFIG)
-    return Inventory(install, machines.of_install_config(install.root)) if install else None
+    return _inventory_of(install) if install else None
+
+
+def _inventory_of(config: ConfigFile) -> Inventory:
+    """Several checks ask, and thousands of hosts are slow to read."""
+    known = _last_read.get(config.name)
+    if known is None or known.config.document is not config.document:
+        read = machines.of_agent_config if config.name == AGENT_CONFIG else machines.of_install_config
+        known = _last_read[config.name] = Inventory(config, read(config.root))
+    return known

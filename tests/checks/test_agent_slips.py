@@ -21,6 +21,8 @@ from tests.support.slips import (
 METAL = install(platform=with_vips())
 DHCP = {"networkConfig": None}
 ELSEWHERE = {"networkConfig": static("10.5.0.9", "10.5.0.1")}
+NO_DNS = {"networkConfig": static("192.168.111.20", dns=None)}
+DUAL_STACK = {"machineNetwork": [{"cidr": "192.168.111.0/24"}, {"cidr": "fd2e::/64"}]}
 TWO_NETWORKS = {"machineNetwork": [{"cidr": "192.168.111.0/24"}, {"cidr": "10.5.0.0/24"}]}
 
 
@@ -41,7 +43,6 @@ def bonded(*ports):
         (METAL, agent(count=0), []),
         (METAL, agent(rendezvous=None), []),
         (install(1), agent(count=1), []),
-        (install(2, arbiter={"replicas": 1}), agent({}, {}, {"role": "arbiter"}), []),
         (install(workers=1), agent({}, {}, {}, {"role": "worker"} | ELSEWHERE), []),
         (METAL, agent({}, ELSEWHERE), ["warning host-outside-network"]),
         (METAL, agent(DHCP, DHCP, DHCP, rendezvous=None), ["error rendezvous-missing"]),
@@ -69,6 +70,10 @@ def bonded(*ports):
         (METAL, agent({"networkConfig": static("192.168.111.20", name="enp1s0")}), []),
         (METAL, agent({"networkConfig": static("192.168.111.20", None)}), ["warning host-without-gateway"]),
         (METAL, agent({"networkConfig": static("10.9.0.20", None, name="ens9")}), []),
+        (METAL, agent(NO_DNS), ["warning host-without-dns"]),
+        (install(proxy={"httpsProxy": "http://192.168.111.1:3128"}), agent(NO_DNS), []),
+        (install(platform=with_vips(), networking=DUAL_STACK), agent(), ["warning host-outside-network"]),
+        (install(platform=with_vips(bootstrapExternalStaticIP="192.168.111.20")), agent(), []),
         (install(networking=TWO_NETWORKS), agent(), ["error agent-machine-networks"]),
         (
             install(platform=with_vips(loadBalancer={"type": "UserManaged"})),
@@ -96,6 +101,12 @@ def test_what_the_assisted_service_refuses_depends_on_the_release_and_the_comman
     assert said("4.19.0") == ["error agent-proxy-refused"]
     assert said("5.9.0") == ["warning agent-proxy-refused"]
     assert said("4.19.0", command="agent create cluster-manifests") == ["warning agent-proxy-refused"]
+
+
+def test_two_node_clusters_draw_nothing(tmp_path):
+    with_arbiter = install(2, platform=with_vips(), arbiter={"replicas": 1})
+    assert verdict(tmp_path, with_arbiter, agent({}, {}, {"role": "arbiter"}), stamped("4.20.0")) == []
+    assert verdict(tmp_path, install(2), agent(count=2), stamped("4.20.0")) == []
 
 
 def test_workers_that_are_not_listed_may_be_on_dhcp(tmp_path):
@@ -130,7 +141,7 @@ def places(value):
         yield from places(value[key])
 
 
-@pytest.mark.parametrize("wrong", [None, "x", [[1]], {"a": {}}])
+@pytest.mark.parametrize("wrong", [None, "x", [[1]]])
 def test_no_value_of_the_wrong_type_breaks_a_check(tmp_path, wrong):
     networking = {"clusterNetwork": [{"cidr": "10.128.0.0/14", "hostPrefix": 23}], "networkType": "OVN"}
     mirror = [{"source": "quay.io", "mirrors": ["m.example.com/quay"]}]

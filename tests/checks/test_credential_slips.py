@@ -60,6 +60,11 @@ def test_a_bad_auth_is_named_by_its_registry_and_never_shown(tmp_path, auth, id)
     assert '"quay.io"' in found.message and auth not in str(found) and "s3cret" not in str(found)
 
 
+def test_okds_stand_in_for_a_login_may_hold_anything(tmp_path):
+    okd = stamped("4.18.0-okd-scos.1", "quay.io/okd/scos-release")
+    assert verdict(tmp_path, install(pullSecret=secret("fake", auth="bar")), installer=okd) == []
+
+
 def test_a_pull_secret_that_is_a_reference_is_judged_once_filled_in(tmp_path, monkeypatch):
     config = install(pullSecret="keyring:pull-secret")
     assert verdict(tmp_path, config) == []

@@ -27,7 +27,6 @@ def sized(platform, pool, replicas=3):
     [
         (install(platform=NONE | {"external": {}}), ["warning platform-ambiguous"]),
         (install(2), ["warning two-control-plane-nodes"]),
-        (install(2, arbiter={"replicas": 1}), []),
         (
             install(platform=with_vips("vsphere"), compute=sized("vsphere", {"memoryMB": 16})),
             ["warning machine-too-small"],

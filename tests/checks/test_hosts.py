@@ -5,6 +5,7 @@ import pytest
 from tests.support.slips import findings, install, mac, metal, stamped, static, verdict, with_vips
 
 USER_MANAGED = {"loadBalancer": {"type": "UserManaged"}}
+HIDDEN = ["warning address-in-cluster-network"]
 TAKEN = ["warning address-repeated"]
 
 
@@ -34,6 +35,13 @@ def at(*arguments, **options):
             ["error bmc-needs-provisioning-network"],
         ),
         (metal(bmc("idrac-virtualmedia+https://b/s"), provisioningNetwork="Disabled"), []),
+        (metal(bmc("https://b/redfish/v1/Systems/1")), ["warning bmc-driver-unknown"]),
+        (metal(bmc("idrac://b")), ["warning bmc-driver-unknown"]),
+        (metal(bmc("irmc://b")), []),
+        (metal(bmc("ipmi://10.129.0.7")), HIDDEN),
+        (metal(at("192.168.111.9", dns="172.30.0.53")), HIDDEN),
+        (install(imageDigestSources=[{"source": "a.example.com", "mirrors": ["172.30.1.1:5000/a"]}]), HIDDEN),
+        (metal(at("192.168.111.9", "192.168.111.5")), TAKEN),
         (metal(api="192.168.111.255"), ["warning vip-reserved"]),
         (metal(api="192.168.111.0"), ["warning vip-reserved"]),
         (metal(api="192.168.111.1"), TAKEN),

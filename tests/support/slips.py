@@ -42,13 +42,14 @@ def install(masters=3, workers=0, networking=None, **more):
     return {key: copy.deepcopy(value) for key, value in (config | more).items() if value is not None}
 
 
-def static(ip, gateway="192.168.111.1", length=24, name="eno1"):
+def static(ip, gateway="192.168.111.1", length=24, name="eno1", dns="192.168.111.1"):
     """A `networkConfig`."""
     family, everywhere = ("ipv6", "::/0") if ":" in ip else ("ipv4", "0.0.0.0/0")
     addresses = {"enabled": True, "address": [{"ip": ip, "prefix-length": length}]}
     route = {"destination": everywhere, "next-hop-address": gateway, "next-hop-interface": name}
     return {
         "interfaces": [{"name": name, "type": "ethernet", "state": "up", family: addresses}],
+        "dns-resolver": {"config": {"server": [dns] if dns else []}},
         "routes": {"config": [route] if gateway else []},
     }
 

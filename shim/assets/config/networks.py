@@ -155,6 +155,15 @@ def holds(subnets: list[Subnet], address: Address) -> bool:
     return any(address in subnet.network for subnet in subnets)
 
 
+def reserved_as(address: Address, network: Network) -> str | None:
+    """`network` or `broadcast`, for the two addresses that no host can have."""
+    if network.version == 6 or network.num_addresses <= 2:
+        return None
+    if address == network.network_address:
+        return "network"
+    return "broadcast" if address == network.broadcast_address else None
+
+
 def listed(subnets: list[Subnet]) -> str:
     """For a message."""
     text = ", ".join(str(subnet.network) for subnet in subnets[:4])

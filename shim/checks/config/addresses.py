@@ -1,25 +1,23 @@
-"""VIPs and static addresses that are taken twice, or that do not fit their network."""
+"""Addresses that are taken twice, or that lie in the wrong one of the cluster's networks."""
 
 from collections.abc import Iterator
 
-from shim.assets.config import machines, networks
+from shim.assets.config import mirrors, networks
 from shim.assets.config.fields import Field
-from shim.assets.config.machines import Machine, NetworkConfig
-from shim.assets.config.networks import Address, Network, StatedAddress, Subnet
+from shim.assets.config.machines import Machine
+from shim.assets.config.networks import Address, StatedAddress, Subnet
 from shim.base.findings import Finding
 from shim.checks.facts import ConfigFile, Facts
 from shim.checks.install_methods import (
     INSTALLING,
+    Inventory,
     inventory,
     is_agent_based,
     refused_by_assisted_service,
 )
-from shim.checks.registry import CREATING, check, config_check
+from shim.checks.registry import check, config_check
 from shim.installer.commands import (
     AGENT_CONFIG,
-    CONFIGS,
-    IMAGE_CONFIG,
-    IMAGE_INSTALLATION_CONFIG,
     INSTALL_CONFIG,
 )
 
@@ -42,10 +40,9 @@ def vips(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     subnets = networks.machine_networks(root)
     for address, field in networks.managed_vips(root):
         holders = [subnet.network for subnet in subnets if address in subnet.network]
-        if holders and all(_reserved_as(address, network) for network in holders):
-            message = (
-                f"{field}, {address}, is the {_reserved_as(address, holders[0])} address of {holders[0]}."
-            )
+        kinds = [networks.reserved_as(address, network) for network in holders]
+        if holders and all(kinds):
+            message = f"{field}, {address}, is the {kinds[0]} address of {holders[0]}."
             yield config.warning(
                 "vip-reserved", message, "Choose a free address in that network.", field.line
             )
@@ -63,7 +60,7 @@ def vips(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     "host-addresses",
     "the hosts' addresses",
     {
-        "address-repeated": "Two of the VIPs, BMCs, hosts and bootstrap machine have one address",
+        "address-repeated": "A VIP or a host has the address of another, or of a BMC or a gateway",
         "host-outside-network": "A host's static addresses are in no `machineNetwork`",
     },
     configs=(INSTALL_CONFIG, AGENT_CONFIG),
@@ -74,37 +71,49 @@ def host_addresses(facts: Facts) -> Iterator[Finding]:
     if not (listed and listed.hosts and install):
         return
     subnets = networks.machine_networks(install.root)
-    yield from _of_repeats(listed.hosts, subnets, listed.config, install)
+    yield from _of_repeats(listed, subnets, install, facts)
     for host in listed.hosts if subnets else ():
         if _must_be_in_machine_network(host, install.root, facts):
             yield from _of_membership(host, subnets, listed.config, facts)
 
 
-@check(
-    "static-networks",
-    "the hosts' static networks",
-    {
-        "address-reserved": "A static address is its subnet's own or broadcast address",
-        "gateway-unreachable": "A gateway is in none of the host's subnets, or is the host itself",
-    },
-    configs=CONFIGS,
-    commands=CREATING,
+@config_check(
+    "hidden-addresses",
+    "the addresses of servers",
+    {"address-in-cluster-network": "A DNS server, BMC, mirror or vCenter is in the pod or service network"},
+    configs=(INSTALL_CONFIG,),
+    commands=INSTALLING,
 )
-def static_networks(facts: Facts) -> Iterator[Finding]:
-    if listed := inventory(facts):
-        for host in listed.hosts:
-            yield from _of_network_config(host.network, listed.config)
-    for name in (IMAGE_CONFIG, IMAGE_INSTALLATION_CONFIG):
-        if config := facts.config(name):
-            yield from _of_network_config(machines.network_config(config.root.child("networkConfig")), config)
+def hidden_addresses(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    """Nodes route those ranges into the cluster. The installer thinks of that only for the proxy."""
+    root = config.root
+    ranges = [("cluster", subnet.network) for subnet in networks.cluster_networks(root)]
+    ranges += [("service", subnet.network) for subnet in networks.service_networks(root)]
+    # Many hosts share one server, and the first is enough to show it.
+    seen: set[Address] = set()
+    for file, (address, field) in _servers(config, facts):
+        hiding = next(((name, network) for name, network in ranges if address in network), None)
+        if hiding and address not in seen:
+            seen.add(address)
+            message = f"{field}, {address}, lies in the {hiding[0]} network, {hiding[1]}, so the nodes will "
+            message += "lose their way to it."
+            fix = f"Give networking.{hiding[0]}Network a range that your site does not use."
+            yield file.warning("address-in-cluster-network", message, fix, field.line)
 
 
-def _reserved_as(address: Address, network: Network) -> str | None:
-    if network.version == 6 or network.num_addresses <= 2:
-        return None
-    if address == network.network_address:
-        return "network"
-    return "broadcast" if address == network.broadcast_address else None
+def _servers(install: ConfigFile, facts: Facts) -> Iterator[tuple[ConfigFile, StatedAddress]]:
+    for server in networks.stated_addresses(install.root.select("platform.vsphere.vcenters[].server")):
+        yield install, server
+    for entry in mirrors.entries(install.root):
+        for location, field in entry.mirrors:
+            if address := networks.address_of(mirrors.registry_of(location).partition(":")[0]):
+                yield install, StatedAddress(address, field)
+    config, hosts = inventory(facts) or (install, [])
+    for host in hosts:
+        for server in host.network.dns_servers:
+            yield config, server
+        if host.bmc and (address := networks.address_of(host.bmc.host)):
+            yield config, StatedAddress(address, host.bmc.field)
 
 
 def _must_hold_vips(subnets: list[Subnet], root: Field, facts: Facts) -> bool:
@@ -116,25 +125,31 @@ def _must_hold_vips(subnets: list[Subnet], root: Field, facts: Facts) -> bool:
 
 
 def _of_repeats(
-    hosts: list[Machine], subnets: list[Subnet], config: ConfigFile, install: ConfigFile
+    listed: Inventory, subnets: list[Subnet], install: ConfigFile, facts: Facts
 ) -> Iterator[Finding]:
     """Only in the machine network: hosts may well repeat an address on links of their own."""
-    bootstrap = networks.stated_addresses(install.root.select("platform.baremetal.bootstrapExternalStaticIP"))
-    claims = [(install, each) for each in (*networks.managed_vips(install.root), *bootstrap)]
-    for host in hosts:
+    stated = networks.managed_vips(install.root)
+    if not is_agent_based(facts):
+        stated += networks.stated_addresses(
+            install.root.select("platform.baremetal.bootstrapExternalStaticIP")
+        )
+    claims = [(install, each) for each in stated]
+    # These claim nothing, since one machine may be the gateway and the BMC of every host.
+    owners: dict[Address | None, Field] = {}
+    for host in listed.hosts:
         own = {each.address: each.field for each in host.network.addresses}
         inside = [address for address in own if networks.holds(subnets, address)]
-        claims += [(config, StatedAddress(address, own[address])) for address in inside]
-    # One emulator may serve as the BMC of every host.
-    owners: dict[Address | None, Field] = {}
-    for host in reversed(hosts):
+        claims += [(listed.config, StatedAddress(address, own[address])) for address in inside]
         if host.bmc:
-            owners[networks.address_of(host.bmc.host)] = host.bmc.field
-    for file, (address, field) in claims:
+            owners.setdefault(networks.address_of(host.bmc.host), host.bmc.field)
+        for gateway in host.network.gateways:
+            if gateway.default and gateway.address not in own:
+                owners.setdefault(gateway.address, gateway.field)
+    for config, (address, field) in claims:
         first = owners.setdefault(address, field)
         if first is not field:
             message = f"{field}, {address}, is also the address in {first}."
-            yield file.warning("address-repeated", message, "Give each an address of its own.", field.line)
+            yield config.warning("address-repeated", message, "Give each an address of its own.", field.line)
 
 
 def _must_be_in_machine_network(host: Machine, root: Field, facts: Facts) -> bool:
@@ -149,44 +164,22 @@ def _must_be_in_machine_network(host: Machine, root: Field, facts: Facts) -> boo
 def _of_membership(
     host: Machine, subnets: list[Subnet], config: ConfigFile, facts: Facts
 ) -> Iterator[Finding]:
-    if not host.network.is_wholly_static:
+    network = host.network
+    if not (network.field and network.is_wholly_static):
         return
+    fix = "Correct the address, or networking.machineNetwork in install-config.yaml."
+    if is_agent_based(facts):
+        fix += " With VIPs, the agent-based installer needs every host in every machine network."
     for version in sorted({subnet.network.version for subnet in subnets}):
-        addresses = [each for each in host.network.addresses if each.address.version == version]
-        if not addresses or any(networks.holds(subnets, each.address) for each in addresses):
+        addresses = [each for each in network.addresses if each.address.version == version]
+        if any(networks.holds(subnets, each.address) for each in addresses):
             continue
-        fix = "Correct the address, or networking.machineNetwork in install-config.yaml."
-        if is_agent_based(facts):
-            fix += " With VIPs, the agent-based installer needs every host there."
-        message = f"{addresses[0].field}, {addresses[0].address}, is outside the machine network, "
-        message += f"{networks.listed(subnets)}."
-        yield config.warning("host-outside-network", message, fix, addresses[0].field.line)
-
-
-def _of_network_config(network: NetworkConfig, config: ConfigFile) -> Iterator[Finding]:
-    for address, subnet, _, field in network.addresses:
-        if subnet and (kind := _reserved_as(address, subnet)):
-            message = f"{field}, {address}, is the {kind} address of {subnet}."
-            yield config.warning("address-reserved", message, "Correct it, or its prefix-length.", field.line)
-    own = set(network.plain_addresses)
-    for gateway in network.gateways:
-        if gateway.default and gateway.address in own:
-            fault = "is this host's own address"
-        elif _is_off_link(gateway.address, network):
-            fault = "is in none of this host's subnets"
-        else:
-            continue
-        message = f"the gateway {gateway.address} {fault}."
-        fix = "Correct next-hop-address, or the host's ip and prefix-length."
-        yield config.warning("gateway-unreachable", message, fix, gateway.field.line)
-
-
-def _is_off_link(gateway: Address, network: NetworkConfig) -> bool:
-    if network.dynamic or gateway.is_link_local:
-        return False
-    subnets = [each.network for each in network.addresses if each.address.version == gateway.version]
-    # Hosting providers hand out lone addresses, with a gateway that lies outside them.
-    judged = [subnet for subnet in subnets if subnet and subnet.num_addresses > 1]
-    if not judged or len(judged) < len(subnets):
-        return False
-    return not any(gateway in subnet for subnet in (*judged, *network.direct_routes))
+        if addresses:
+            field = addresses[0].field
+            message = f"{field}, {field.text}, is outside the machine network, {networks.listed(subnets)}."
+            yield config.warning("host-outside-network", message, fix, field.line)
+        elif is_agent_based(facts):
+            message = (
+                f"{network.field} has no IPv{version} address, and there is an IPv{version} machine network."
+            )
+            yield config.warning("host-outside-network", message, fix, network.field.key_line)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from shim.assets.config import networks
+from shim.assets.config import mirrors, networks
 from shim.assets.config.fields import Field, shown
 from shim.assets.config.machines import Machine
 from shim.base.findings import Finding
@@ -24,6 +24,7 @@ _HTTPS_PROXY_TAKEN = (4, 23)
     {
         "interface-without-mac": "An interface in `networkConfig` has neither a MAC nor a predictable name",
         "host-without-gateway": "A host with only static addresses has no default route",
+        "host-without-dns": "A host with only static addresses has no DNS server, mirror or proxy",
     },
     configs=(INSTALL_CONFIG, AGENT_CONFIG),
     commands=AGENT_CREATING,
@@ -36,18 +37,15 @@ def interfaces(facts: Facts) -> Iterator[Finding]:
     fix = "Add its name and macAddress to this host's interfaces."
     if config.name == INSTALL_CONFIG:
         fix = "Give it a mac-address in networkConfig."
+    install = facts.config(INSTALL_CONFIG)
+    needs_dns = install is not None and not (mirrors.entries(install.root) or install.root.select("proxy"))
     for host in listed.hosts:
         for name, field in _unmapped(host, config).items():
             message = f"no MAC address is given for {shown(name)}, so it cannot be found on the machine."
             severity = refused_by_assisted_service(facts)
             yield config.finding("interface-without-mac", severity, message, fix, field.line)
-        if host.network.field and _lacks_default_route(host):
-            yield config.warning(
-                "host-without-gateway",
-                f"{host.network.field} has no default route, and the agent-based installer insists on one.",
-                "Under routes.config, add one with destination 0.0.0.0/0 (or ::/0) and a next-hop-address.",
-                host.network.field.key_line,
-            )
+        if host.network.field and _gets_nothing_by_dhcp(host):
+            yield from _of_static_host(host.network.field, config, needs_dns=needs_dns)
 
 
 @config_check(
@@ -133,11 +131,19 @@ def _unmapped(host: Machine, config: ConfigFile) -> dict[str, Field]:
     }
 
 
-def _lacks_default_route(host: Machine) -> bool:
-    """An interface that networkConfig leaves out may still bring one by DHCP."""
-    network = host.network
-    described = {interface.text_at("name") for interface in network.interfaces}
-    if network.dynamic or any(mac.interface not in described for mac in host.macs):
-        return False
-    destinations = host.field.select("networkConfig.routes.config[].destination")
-    return not any((field.text or "").endswith("/0") for field in destinations)
+def _gets_nothing_by_dhcp(host: Machine) -> bool:
+    """An interface that networkConfig leaves out may still ask."""
+    described = {interface.text_at("name") for interface in host.network.interfaces}
+    return not host.network.dynamic and all(mac.interface in described for mac in host.macs)
+
+
+def _of_static_host(network: Field, config: ConfigFile, *, needs_dns: bool) -> Iterator[Finding]:
+    destinations = network.select("routes.config[].destination")
+    if not any((field.text or "").endswith("/0") for field in destinations):
+        message = f"{network} has no default route, and the agent-based installer insists on one."
+        fix = "Under routes.config, add one with destination 0.0.0.0/0 (or ::/0) and a next-hop-address."
+        yield config.warning("host-without-gateway", message, fix, network.key_line)
+    if needs_dns and not network.select("dns-resolver.config.server[]"):
+        message = f"{network} names no DNS server, so this host cannot look up the release's registry."
+        fix = "List one under dns-resolver.config.server."
+        yield config.warning("host-without-dns", message, fix, network.key_line)

@@ -8,7 +8,7 @@ from shim.assets.config.logins import Login
 from shim.assets.config.nodes import Scalar, Sequence
 from shim.base.findings import Finding
 from shim.checks.facts import ConfigFile, Facts
-from shim.checks.install_methods import refused_by_assisted_service
+from shim.checks.install_methods import is_agent_based, refused_by_assisted_service
 from shim.checks.registry import config_check
 from shim.installer.commands import IMAGE_INSTALLATION_CONFIG, INSTALL_CONFIG
 
@@ -56,6 +56,8 @@ def auths(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     """The Assisted Service refuses any malformed one. Elsewhere it fails only the pulls that use it."""
     for field in config.root.select("pullSecret"):
         for login in logins.read(facts.text_of(field)) or ():
+            if _is_placeholder(login) and not is_agent_based(facts):
+                continue
             if fault := _fault(login):
                 message = f"in pullSecret, the auth for {shown(login.key)} {fault}."
                 severity = refused_by_assisted_service(facts)

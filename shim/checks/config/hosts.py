@@ -1,4 +1,4 @@
-"""Hosts that cannot be told apart, named or powered on as they are described."""
+"""Hosts that cannot be told apart, found or named as they are described."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -18,7 +18,6 @@ from shim.checks.install_methods import (
 from shim.checks.registry import check
 from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
 
-_WITHOUT_PXE = ("-virtualmedia", "-uefihttp")  # How the names of those BMC drivers end.
 _LONGEST_HOSTNAME = 63
 
 
@@ -31,7 +30,6 @@ _LONGEST_HOSTNAME = 63
         "host-bmc-repeated": "Two hosts have one BMC address",
         "host-mac-form": "A MAC address is not written with colons",
         "host-name-invalid": "The agent-based installer does not take a host's name",
-        "bmc-needs-provisioning-network": "A BMC address needs the provisioning network, which is off",
     },
     configs=(INSTALL_CONFIG, AGENT_CONFIG),
     commands=INSTALLING,
@@ -70,8 +68,6 @@ def hosts(facts: Facts) -> Iterator[Finding]:
         yield from _of_mac_form(host, config, fatal_to_provisioning)
         if is_agent_based(facts):
             yield from _of_hostname(host, config)
-    if provisioned:
-        yield from _of_boot_methods(machines, config, facts)
 
 
 def _repeats(pairs: Iterable[tuple[Hashable, Field]]) -> Iterator[tuple[Field, Field]]:
@@ -116,19 +112,3 @@ def _of_hostname(host: Machine, config: ConfigFile) -> Iterator[Finding]:
         f"the host name {shown(host.name)} {fault}, and the agent-based installer checks that after boot."
     )
     yield config.warning("host-name-invalid", message, "Use a name such as master-0.", host.name_field.line)
-
-
-def _of_boot_methods(machines: list[Machine], config: ConfigFile, facts: Facts) -> Iterator[Finding]:
-    """The installer itself notices only at `create cluster`."""
-    if (config.root.text_at("platform.baremetal.provisioningNetwork") or "").lower() != "disabled":
-        return
-    for host in machines:
-        if host.bmc and not host.bmc.driver.endswith(_WITHOUT_PXE):
-            yield config.finding(
-                "bmc-needs-provisioning-network",
-                Severity.error_if(is_final(facts)),
-                f"{host.bmc.field} uses {host.bmc.driver}, which boots the host over the provisioning "
-                "network, and that is Disabled.",
-                "Use a redfish-virtualmedia:// or idrac-virtualmedia:// address, or a provisioning network.",
-                host.bmc.field.line,
-            )

@@ -1,0 +1,56 @@
+"""The platform credentials that the user must supply to the cluster's operators."""
+
+import re
+from collections.abc import Iterator
+
+from shim.assets.config import networks
+from shim.assets.config.fields import Field
+from shim.base.findings import Finding
+from shim.checks import extra_manifests
+from shim.checks.facts import ConfigFile, Facts
+from shim.checks.registry import config_check, only
+from shim.installer.commands import INSTALL_CONFIG
+
+_WITH_CREDENTIALS_REQUESTS = ("alibabacloud", "aws", "azure", "gcp", "ibmcloud", "nutanix", "powervs")
+_ALWAYS_MANUAL = ("nutanix", "powervs")
+
+
+@config_check(
+    "manual-credentials",
+    "the operators' credentials",
+    {"credentials-manifests-missing": "Credentials are `Manual`, and no manifest supplies any"},
+    configs=(INSTALL_CONFIG,),
+    or_remembered=True,
+    commands=only("create cluster"),
+)
+def manual_credentials(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
+    """Not sure, since the secrets can also be applied while the cluster bootstraps."""
+    if not _is_manual(config.root) or extra_manifests.are_consumed(config, facts):
+        return
+    if any(map(_holds_credentials, extra_manifests.texts(facts))):
+        return
+    fix = "Copy the manifests that ccoctl makes into manifests/."
+    if not config.remembered:
+        fix = "Run `create manifests` first, then copy the manifests that ccoctl makes into manifests/."
+    field = config.root.child("credentialsMode")
+    yield config.warning(
+        "credentials-manifests-missing",
+        "credentialsMode is Manual, and no manifest holds credentials for the cluster's operators.",
+        fix,
+        field.line if field else None,
+    )
+
+
+def _is_manual(root: Field) -> bool:
+    platform = networks.platform_name(root)
+    if platform in _ALWAYS_MANUAL or root.text_at("platform.azure.cloudName") == "AzureStackCloud":
+        return True
+    return (
+        platform in _WITH_CREDENTIALS_REQUESTS and (root.text_at("credentialsMode") or "").lower() == "manual"
+    )
+
+
+def _holds_credentials(manifest: str) -> bool:
+    """Every release asks for some secret named ...credentials, and the installer itself writes none."""
+    is_secret = re.search(r"""\bkind["']?: *["']?Secret\b""", manifest)
+    return bool(is_secret and re.search(r"""\bname["']?: *["']?[a-z-]{0,60}credentials\b""", manifest))
