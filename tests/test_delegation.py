@@ -91,7 +91,13 @@ def test_a_failure_is_explained_from_this_runs_log_alone(shim, tmp_path):
     with open(backup) as file:
         assert "baseDomain" in file.read()
 
-    second = shim("create", "cluster", "--dir", directory, env={"STANDIN_FAIL": "something new"})
+    second = shim(
+        "create",
+        "cluster",
+        "--dir",
+        directory,
+        env={"STANDIN_FAIL": "failed to apply Terraform: something new"},
+    )
     assert "likely cause" not in second.stderr and "oi-shim destroy cluster --dir" in said(second)
 
 

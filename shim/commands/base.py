@@ -10,6 +10,7 @@ from plumbum.cli.switches import SwitchError
 
 from shim.base.errors import UsageError
 from shim.base.settings import Settings
+from shim.commands import rendering
 
 
 class Command(cli.Application):
@@ -24,6 +25,7 @@ class Command(cli.Application):
     @classmethod
     def start(cls, name: str, arguments: list[str], settings: Settings) -> int:
         Command.settings = settings
+        rendering.spell_out_what_stdout_cannot_hold()
         return cls.run([f"oi-shim {name}", *arguments], exit=False)[1]
 
     def main(self, *words: str) -> int:

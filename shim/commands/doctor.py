@@ -53,7 +53,7 @@ class App(Command):
     def _explain(self, file: Path, host: hosts.Host) -> Report:
         from shim.commands import saved_log
 
-        report = saved_log.report(file, host)
+        report = saved_log.report(file, host, self.settings.directories)
         if not self.json:
             rendering.print_findings(report.findings)
             if not report.findings:

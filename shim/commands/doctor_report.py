@@ -31,7 +31,7 @@ def print_report(report: Report, assessment: Assessment, *, stored: bool, everyt
         for finding in group:
             _print_finding(finding, lines.of(finding) if lines else None)
     if report.plan:
-        _print_heading("On the way through, the shim will")
+        _print_heading("Plan")
     for step in report.plan:
         show(f"  - {step.summary}", " (provisional: needs a download)" if step.provisional else "")
     if report.probes:

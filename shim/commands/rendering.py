@@ -1,5 +1,6 @@
 """Reports on stdout, for people and for programs."""
 
+import io
 import json
 import os
 import sys
@@ -22,6 +23,11 @@ class Style(Enum):
 
 
 STYLES = {Severity.ERROR: Style.BAD, Severity.WARNING: Style.DOUBTFUL, Severity.NOTE: Style.FAINT}
+
+
+def spell_out_what_stdout_cannot_hold() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def show(*pieces: str | tuple[Style, str]) -> None:

@@ -13,7 +13,7 @@ from shim.base import versions
 from shim.base.errors import CannotRun, NotFetched, NotFound, ShimError
 from shim.base.findings import Finding, Severity
 from shim.base.settings import Settings
-from shim.checks import registry, runner
+from shim.checks import network, registry, runner
 from shim.checks.facts import Facts
 from shim.checks.registry import Check, Need, NotChecked, Observation
 from shim.cluster import Cluster
@@ -103,7 +103,7 @@ def assess(question: Question, means: Means) -> Assessment:
 
     facts = replace(facts, earlier=tuple(found))
     slow = runner.run((each for each in checks if not _is_quick(each)), facts, _lacking(facts, means))
-    found += slow.findings
+    found = network.without_repeats([*found, *slow.findings])
     locked = (NotChecked(f'the secret "{name}"', _NEEDS_FULL) for name in filled.unknown)
     return Assessment(
         facts,

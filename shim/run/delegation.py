@@ -112,7 +112,7 @@ def _delegate(
             lifecycle.prepare()
             watch = supervisor.Watch(
                 starting=lambda: claim.share(invocation.command),
-                settled=post_run.load_what_follows,
+                settled=lambda: _load_what_follows(assessment),
                 poll=lambda: recording.keep_watch(invocation, assessment),
                 tend=workspace.tend,
             )
@@ -129,6 +129,12 @@ def _delegate(
                 console.note(advice)
     recording.remember(invocation, assessment, status, causes)
     return status
+
+
+def _load_what_follows(assessment: Assessment) -> None:
+    post_run.load_what_follows()
+    with suppress(Exception):
+        explaining.load(assessment)
 
 
 def _claim(invocation: Invocation, stack: ExitStack) -> Claim:

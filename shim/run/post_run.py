@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from shim.base import console, own_files
 
 _NEEDED_AFTERWARDS = (
-    "shim.failures.explain",
     "shim.launch.keeper",
     "shim.releases.known_good",
     "shim.run.templates",

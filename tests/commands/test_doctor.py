@@ -146,3 +146,9 @@ def test_a_saved_log_is_explained(shim, tmp_path):
     (tmp_path / "quiet.log").write_text("level=info msg=Install complete!\n")
     assert report(shim, "--log", "quiet.log")["findings"] == []
     assert "absent.log: No such file" in shim("doctor", "--log", "absent.log").stderr
+
+
+def test_a_report_survives_a_terminal_that_knows_only_ascii(shim, tmp_path):
+    directory = assets(tmp_path / "d", extra="mu\xeb: 1\nmu\xeb: 2\n")
+    result = shim("config", "check", "--dir", directory, env={"PYTHONIOENCODING": "ascii"})
+    assert '"mu\\xeb" is set twice' in result.stdout

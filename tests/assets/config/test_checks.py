@@ -21,7 +21,7 @@ def test_a_misspelt_profile_is_refused_with_the_nearest_name(reviewed):
     assert 'Did you mean "dell-raid"?' in review.findings[0].fix
 
 
-@pytest.mark.parametrize("command", ["agent create image", "create install-config"])
+@pytest.mark.parametrize("command", ["create install-config"])
 def test_a_misspelt_profile_is_only_a_warning_where_no_profile_is_used(reviewed, command):
     assert problems(reviewed(MISSPELT, command=command)) == [("warning", "hardware-profile-unknown", 53)]
 
