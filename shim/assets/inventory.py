@@ -31,7 +31,7 @@ class RecordedCluster:
     state: str = UNKNOWN
     base_domain: str | None = None
     home: Path | None = None  # Its directory, unless that is gone or now holds another cluster.
-    holder: str | None = None  # The command that is at work there.
+    holder: str | None = None  # The command that is at work on it.
 
     @property
     def version(self) -> str | None:
@@ -114,7 +114,7 @@ def look_up(id: str, settings: Settings, *, claimed: bool = False) -> RecordedCl
         return RecordedCluster(id, None, kept, kept.name, kept.infra_id, kept.platform, kept.region, created)
 
     home = Path(made.directory) if ownership.is_still_home(made, settings) else None
-    holder = lock.holder(home) if home and not claimed else None
+    holder = None if claimed else _holder(id, home, settings)
     if not holder and _is_spent(made, home, kept):
         return None
     found = metadata.of_directory(home) if home else None
@@ -176,6 +176,11 @@ def spelt(moment: datetime | None) -> str | None:
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None
 
 
+def _holder(id: str, home: Path | None, settings: Settings) -> str | None:
+    at_home = lock.holder(home) if home else None
+    return at_home or lock.holder(ownership.substitute_directory(id, settings))
+
+
 def _is_spent(made: Record, home: Path | None, kept: Metadata | None) -> bool:
     """Whether the cluster was never made, or has been destroyed behind the record's back."""
     if home and record.is_begun(home):
@@ -189,11 +194,14 @@ def _is_spent(made: Record, home: Path | None, kept: Metadata | None) -> bool:
 
 def _state(made: Record, home: Path | None, holder: str | None, found: Metadata | None) -> str:
     stage = made.stage
+    is_running = holder is not None and ownership.DESTROY not in holder
     if stage is None:
         stage = _stage_by_directory(home, found)
-    elif stage == Stage.INSTALLING and home and not holder and history.last_stage(home) is Stage.INSTALLED:
+    elif (
+        stage == Stage.INSTALLING and home and not is_running and history.last_stage(home) is Stage.INSTALLED
+    ):
         stage = Stage.INSTALLED  # The installer outlived the shim.
-    if stage == Stage.INSTALLING and not holder:
+    if stage == Stage.INSTALLING and not is_running:
         return Stage.INTERRUPTED
     if stage == Stage.BOOTSTRAPPED:
         return Stage.INSTALLING

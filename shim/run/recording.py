@@ -92,9 +92,13 @@ def _continues(made: Record, facts: Facts) -> bool:
     """Whether a `create` carries on with the recorded cluster, as far as can be told beforehand."""
     if not ownership.belongs(facts.directory, facts.cluster.state.infra_id, made, facts.settings):
         return False
-    # `rm -r DIR/*` leaves the id and the state, which are hidden. With a new config, it is a new cluster.
-    emptied = not os.path.exists(facts.directory / record.METADATA) and metadata.kept(made.id, facts.settings)
-    return not (emptied and facts.cluster.config)
+    if facts.cluster.config is None:
+        return True
+    if metadata.kept(made.id, facts.settings):
+        # `rm -r DIR/*` leaves the id and the state, which are hidden. With a config, that is a new cluster.
+        return os.path.exists(facts.directory / record.METADATA)
+    # An agent-based cluster has no metadata.json, and is known only by its name.
+    return made.stage == Stage.PREPARED or made.name in (None, _with_config(made, facts).name)
 
 
 def _revisit(made: Record, assessment: Assessment) -> Record:

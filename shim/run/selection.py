@@ -50,7 +50,7 @@ def on_disk(invocation: Invocation, settings: Settings, host: "Platform | None" 
 
 def of_record(made: Record, invocation: Invocation, settings: Settings, *, fetch: bool) -> Choice | None:
     """The installer that made a recorded cluster, and no other."""
-    choice = _Search(invocation, settings, fetch, None, quietly=True).recorded(made)
+    choice = _Search(invocation, settings, fetch, None, quietly=False).recorded(made)
     return choice._replace(record=made) if choice else None
 
 
@@ -158,8 +158,9 @@ class _Search:
         if wrappers.leads_back(path):
             return None
         intact = self._intact(made)
-        pulled = made.stored and "/" in (made.asked or "")
-        again = made.asked if pulled else made.version  # A registry's build may be on no mirror.
+        asked = made.asked or ""
+        pulled = made.stored and "/" in asked and not is_path(asked)
+        again = asked if pulled else made.version  # A registry's build may be on no mirror.
         if again and made.stored and self._outgrown(path):
             return self._release(again)
         if intact:
@@ -188,8 +189,6 @@ class _Search:
         choice = self._release_if_possible(origin.version, origin.stored_image)
         if choice:
             self._announce(choice, origin.version)
-        elif not usual and not self._quietly:
-            console.note(f"{invocation.directory} was made by {origin.version}, which cannot be had now")
         return choice
 
     def _release_if_possible(self, which: str, image: str | None) -> Choice | None:
@@ -198,7 +197,8 @@ class _Search:
         except ShimError as error:
             if isinstance(error, NotFetched) and not self._settings.offline:
                 raise
-            log.debug(str(error))
+            if not self._quietly:
+                console.note(f"cannot get {which}, the release that made the cluster: {error}")
             return None
 
     def _announce(self, choice: Choice, name: str) -> None:

@@ -149,6 +149,7 @@ def test_a_destroy_holds_its_lock_and_is_passed_signals(shim, make, listed, home
         try:
             second = shim(*command[1:])
             assert second.returncode == 1 and "destroy cluster" in second.stderr
+            assert shim("clusters", "forget", "prod").returncode == 1
             process.terminate()
             runs.until((paused.parent / "signals").exists)
         finally:

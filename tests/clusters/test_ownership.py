@@ -145,6 +145,14 @@ def test_a_new_cluster_on_another_release_in_an_old_directory_is_recorded(make, 
     assert rows == {"old": ("4.19.1", "prepared"), "new": ("4.19.2", "installed")}
 
 
+def test_an_installed_agent_based_cluster_outlasts_the_reuse_of_its_directory(shim, configure, listed):
+    create = (*INSTALLER, "agent", "create", "image", "--shim-force", "--dir")
+    shim(*create, configure("old", "d", cloud="none"))
+    shim("agent", "wait-for", "install-complete", "--dir", "d")
+    shim(*create, configure("new", "d", cloud="none"))
+    assert {name: row["state"] for name, row in listed().items()} == {"old": "installed", "new": "prepared"}
+
+
 @pytest.mark.parametrize("ours", ["there", "gone"])
 def test_a_strangers_directory_cannot_take_over_a_record(run, shim, make, configure, home, ours):
     prod, theirs = make("prod"), configure("theirs")

@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
+from pathlib import Path
 
-from shim.assets import record
+from shim.assets import history, record
 from shim.base import settings
 
 
@@ -17,3 +19,13 @@ def write(directory, name, infra_id=None, environment=os.environ, **fields):
         metadata = {"clusterName": name, "infraID": infra_id, "aws": {"region": "us-east-1"}}
         record.copy_of_metadata(made.id, chosen).write_text(json.dumps(metadata))
     return made
+
+
+def furnish(made, log, environment=os.environ):
+    """Give a record that has an infra ID its directory."""
+    directory = Path(made.directory)
+    directory.mkdir(parents=True)
+    shutil.copy(record.copy_of_metadata(made.id, settings.load({}, environment)), directory / record.METADATA)
+    (directory / record.STATE).write_text("{}")
+    (directory / history.LOG).write_text(log)
+    record.mark(directory, made.id)

@@ -32,7 +32,7 @@ def refuse_if_busy(cluster: RecordedCluster, settings: Settings) -> None:
     if cluster.holder and not settings.force:
         doing = "still installing" if cluster.state == "installing" else "in use"
         raise ShimError(
-            f"{cluster} is {doing}: {cluster.holder} is at work in {cluster.home}.\n"
+            f"{cluster} is {doing}: {cluster.holder} is at work on it.\n"
             "Let it finish or stop it, and then try again. --shim-force goes ahead anyway."
         )
 
