@@ -5,8 +5,6 @@ gets a record of its own, and the first one stays until it is destroyed or forgo
 """
 
 import os
-import signal
-from datetime import UTC, datetime
 from pathlib import Path
 
 from shim.assets import inventory, metadata, ownership, record, state
@@ -15,14 +13,11 @@ from shim.assets.record import Record
 from shim.base import console, versions
 from shim.base.findings import Finding
 from shim.checks.facts import Facts
-from shim.installer.commands import INSTALL_CONFIG
 from shim.invocation import Invocation
+from shim.run import entries
 from shim.run.assess import Assessment
 from shim.run.post_run import guarded
 from shim.run.selection import Choice
-
-_CREATE = "create cluster"
-_INTERRUPTED = (8, 128 + signal.SIGINT, 128 + signal.SIGTERM)  # The installer's own, and a wrapper script's.
 
 
 def record_maker(
@@ -58,9 +53,9 @@ def remember(
         elif invocation.traits.creates:
             _end_of_creating(assessment, status, causes)
         elif made := _own_record(assessment.facts):
-            _update(_with_outcome(made, invocation.command, status, causes), assessment.facts)
+            _update(entries.with_outcome(made, invocation.command, status, causes), assessment.facts)
     version = versions.parse(installer.stamps.version or "")
-    if invocation.command == _CREATE and status == 0 and version and not _was_mended(assessment):
+    if invocation.command == entries.CREATE and status == 0 and version and not _was_mended(assessment):
         with guarded(f"remember that {version} works here"):
             from shim.releases import known_good
 
@@ -75,15 +70,15 @@ def _begin_creating(assessment: Assessment, backup: Path | None) -> None:
         made = _revisit(made, assessment)
         if metadata.kept(made.id, settings):
             return  # Only the metadata.json that this run writes will tell whether it is the same cluster.
-        entry = _with_config(made, facts)
+        entry = entries.with_config(made, facts)
         if facts.cluster.config:
-            entry = _with_installer(entry, assessment)
+            entry = entries.with_installer(entry, assessment)
     else:
         _drop_if_spent(facts)
-        entry = _new_record(assessment)
+        entry = entries.new(assessment)
     if backup and facts.cluster.config:
         entry = entry._replace(backup=str(backup))
-    if facts.command.name == _CREATE:
+    if facts.command.name == entries.CREATE:
         entry = entry._replace(stage=Stage.INSTALLING)
     record.save(entry, directory, settings)
 
@@ -98,7 +93,7 @@ def _continues(made: Record, facts: Facts) -> bool:
         # `rm -r DIR/*` leaves the id and the state, which are hidden. With a config, that is a new cluster.
         return os.path.exists(facts.directory / record.METADATA)
     # An agent-based cluster has no metadata.json, and is known only by its name.
-    return made.stage == Stage.PREPARED or made.name in (None, _with_config(made, facts).name)
+    return made.stage == Stage.PREPARED or made.name in (None, entries.with_config(made, facts).name)
 
 
 def _revisit(made: Record, assessment: Assessment) -> Record:
@@ -114,7 +109,7 @@ def _revisit(made: Record, assessment: Assessment) -> Record:
     created = inventory.creation_time(made.id, made, settings)
     entry = made._replace(directory=os.path.realpath(directory), created=inventory.spelt(created))
     if not any(finding.id == "other-installer" for finding in assessment.findings):
-        entry = _with_installer(entry, assessment)
+        entry = entries.with_installer(entry, assessment)
     _update(entry, facts)
     record.mark(directory, entry.id)
     found = metadata.of_directory(directory)
@@ -135,9 +130,9 @@ def _keep_new_metadata(assessment: Assessment) -> bool:
         return False
     made = _own_record(facts)
     if made is None or ownership.names_another(found, made.id, settings):
-        made = _new_record(assessment)
+        made = entries.new(assessment)
     made = inventory.with_metadata(made, found)._replace(inherited=None)
-    if facts.command.name == _CREATE:
+    if facts.command.name == entries.CREATE:
         made = made._replace(stage=Stage.INSTALLING)
     _update(made, facts)
     metadata.keep(found, made.id, settings)
@@ -162,7 +157,7 @@ def _end_of_creating(assessment: Assessment, status: int, causes: tuple[Finding,
         status == 0 and not made.infra_id
     ):  # The config may have come from the survey.
         made = inventory.with_state(made, state.read(directory))
-    _update(_with_outcome(made, facts.command.name, status, causes), facts)
+    _update(entries.with_outcome(made, facts.command.name, status, causes), facts)
 
 
 def _end_of_destroying(facts: Facts) -> None:
@@ -207,81 +202,6 @@ def _drop_if_spent(facts: Facts) -> None:
     made = _own_record(facts)
     if made and inventory.look_up(made.id, facts.settings, claimed=True) is None:
         record.remove(made.id, facts.directory, facts.settings)
-
-
-def _new_record(assessment: Assessment) -> Record:
-    facts = assessment.facts
-    blank = Record(
-        id=_free_id(facts),
-        directory=os.path.realpath(facts.directory),
-        installer="",
-        identity="",
-        version=None,
-        image=None,
-        stored=False,
-        created=inventory.spelt(datetime.now(UTC)),
-        inherited=facts.cluster.state.infra_id_in_metadata,
-        stage=Stage.PREPARED,
-    )
-    return _with_config(_with_installer(blank, assessment), facts)
-
-
-def _free_id(facts: Facts) -> str:
-    """A directory that is shared with another machine keeps the id that it has there."""
-    id = record.id_in(facts.directory)
-    if id and os.path.exists(facts.directory / record.STATE) and id not in record.ids(facts.settings):
-        return id
-    return record.new_id()
-
-
-def _with_installer(entry: Record, assessment: Assessment) -> Record:
-    facts = assessment.facts
-    installer, earlier = facts.installer, facts.made or entry
-    assert installer
-    sources = {str(repair.source) for repair in assessment.repairs if repair.source}
-    substituted = any(repair.action == "substitute" for repair in assessment.repairs)
-    return entry._replace(
-        # Not the link: that is what a package manager moves to the next release.
-        installer=os.path.realpath(installer.path) if installer.programs else str(installer.path),
-        identity=record.identity(installer.path) or "",
-        version=installer.stamps.version,
-        image=installer.stamps.image,
-        stored=installer.path.is_relative_to(facts.settings.directories.data / "releases"),
-        asked=facts.settings.installer or earlier.asked,
-        borrowed=tuple(sorted(sources.union(earlier.borrowed))),
-        substituted=substituted or earlier.substituted,
-    )
-
-
-def _with_config(entry: Record, facts: Facts) -> Record:
-    config = facts.config(INSTALL_CONFIG, or_remembered=True)
-    if config is None:
-        return entry
-    platform = facts.cluster.cloud
-    key = "azure" if platform == "azurestack" else platform
-    return entry._replace(
-        name=config.root.text_at("metadata.name") or None,
-        base_domain=config.root.text_at("baseDomain") or None,
-        platform=platform,
-        region=config.root.text_at(f"platform.{key}.region") or None,
-    )
-
-
-def _with_outcome(made: Record, command: str, status: int, causes: tuple[Finding, ...]) -> Record:
-    interrupted = status < 0 or status in _INTERRUPTED
-    if status and not interrupted:
-        cause = "\n".join(finding.message for finding in causes)
-        made = made._replace(failure=f"{command} ended with status {status}", cause=cause or None)
-    if command == _CREATE and interrupted:
-        return made._replace(stage=Stage.INTERRUPTED)
-    if command == _CREATE:
-        return made._replace(stage=Stage.FAILED if status else Stage.INSTALLED)
-    if command.endswith("wait-for install-complete") and status == 0:
-        return made._replace(stage=Stage.INSTALLED)
-    # A wait beside a live `create cluster`, or on a finished cluster, has no news of the install.
-    if "wait-for " in command and not interrupted and made.stage not in (Stage.INSTALLING, Stage.INSTALLED):
-        return made._replace(stage=Stage.FAILED if status else Stage.BOOTSTRAPPED)
-    return made
 
 
 def _was_mended(assessment: Assessment) -> bool:

@@ -128,6 +128,10 @@ def _values(placeholder: str | None, choices: Iterable[str], typed: str, setting
             return _starting(typed, _clusters(settings))
         case "COMMAND":
             return _starting(typed, _commands_to_check())
+        case "TOOLS":
+            from shim.releases.tools.names import PROVIDERS
+
+            choices = PROVIDERS.values()
         case "SHELL":
             choices = scripts.SHELLS
         case "OS/ARCH":

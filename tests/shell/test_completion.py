@@ -64,6 +64,7 @@ def test_every_command_of_the_installer_is_offered_unless_it_is_hidden():
         ("openshift-install --v", ""),
         ("oi-shim doctor --log-", ""),
         ("oi-shim doctor --platform g", "gcp"),
+        ("oi-shim releases install --tools ", "oc ccoctl oc-mirror"),
         ("oi-shim clusters ", "list show destroy forget"),
         ("oi-shim clusters destroy ", ""),
         ("oi-shim releases install --flavour=", "standard fips baremetal"),
