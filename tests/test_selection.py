@@ -238,7 +238,7 @@ def test_the_config_picks_the_build_even_if_it_is_edited_later(mirror, shim, tmp
     config = assets(tmp_path / "d") / "install-config.yaml"
     assert shim(f"+{version}", "create", "install-config", "--dir", "d").returncode == 0
     config.write_text(edit(config.read_text()))
-    result = shim("create", "cluster", "--dir", "d")
+    result = shim("create", "cluster", "--dir", "d", "--shim-force")  # This host is not in FIPS mode.
     assert result.returncode == 0, result.stderr
     assert image in (tmp_path / "d/.openshift_install_state.json").read_text()
     assert image in shim("version", "--dir", "d").stdout

@@ -151,19 +151,6 @@ def remove(id: str, directory: Path | None, settings: Settings) -> None:
         (directory / ID_FILE).unlink()
 
 
-def find(directory: Path, settings: Settings) -> Record | None:
-    from shim.assets import ownership
-    from shim.installer import commands
-
-    return ownership.find(directory, commands.named(""), settings)
-
-
-def installers_in_use(settings: Settings) -> set[Path]:
-    from shim.assets import inventory
-
-    return set(map(Path, inventory.installers_in_use(settings)))
-
-
 def path_of(id: str, settings: Settings) -> Path:
     return _folder(settings) / f"{id}.json"
 
