@@ -93,11 +93,6 @@ def newest_with_config(directories: Directories, directory: Path) -> Backup | No
     return next((backup for backup in of_directory(directories, directory) if backup.configs), None)
 
 
-def newest_config(directories: Directories, directory: Path) -> Path | None:
-    backup = newest_with_config(directories, directory)
-    return backup.folder / backup.configs[0] if backup else None
-
-
 def _root(directories: Directories) -> Path:
     return directories.data / "backups"
 

@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Iterator
 
-from shim.assets import afresh, record
+from shim.assets import afresh, inputs, record
 from shim.base.findings import Finding, Severity
 from shim.base.quoting import quoted
+from shim.base.terminal import printable
 from shim.checks.facts import Facts
 from shim.checks.registry import PROVISIONING, check, only
+from shim.installer.commands import INSTALL_CONFIG
 
 _CERTIFICATE_LIFE = 24 * 3600
 
@@ -71,3 +73,31 @@ def certificates(facts: Facts) -> Iterator[Finding]:
             )
             fix = f"To get new ones, {afresh.advice(cluster.directory, facts.settings.directories)}"
             yield Finding("stale-certificates", Severity.WARNING, message, fix)
+
+
+@check(
+    "manifests",
+    "whether your manifests will be used",
+    {"manifests-discarded": "Your manifests lie beside `install-config.yaml`, so they will be left out"},
+    commands=only("create cluster", "create ignition-configs", "create single-node-ignition-config"),
+)
+def manifests_beside_config(facts: Facts) -> Iterator[Finding]:
+    """A config on disk makes the installer generate every manifest anew."""
+    directory, config = facts.directory, facts.directory / INSTALL_CONFIG
+    if facts.cluster.config is None:
+        return
+    names = list(inputs.of_user(directory, ("manifests/", "openshift/"), known=()))
+    if not names:
+        return
+    which = printable(names[0]) + (f" and {len(names) - 1} more" if len(names) > 1 else "")
+    message = (
+        f"the installer takes manifests only once {INSTALL_CONFIG} is consumed, and would ignore {which}."
+    )
+    fix = f"First run: oi-shim create manifests --dir {quoted(directory)}"
+    if os.path.exists(directory / "manifests" / "cluster-config.yaml"):
+        fix = f"The config has been consumed before. Move it away: mv {quoted(config)} {quoted(config)}.old"
+    elif os.path.exists(directory / record.STATE):
+        # With the config unchanged since `create install-config`, they would replace all of the installer's.
+        message = f"{which} may take the place of the installer's own manifests, which are not written yet."
+        fix = f"Move yours away, and put them back after: oi-shim create manifests --dir {quoted(directory)}"
+    yield Finding("manifests-discarded", Severity.WARNING, message, fix, str(config))

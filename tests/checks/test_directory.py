@@ -6,7 +6,9 @@ import time
 
 import pytest
 
+from shim.checks.directory import manifests_beside_config
 from tests.support import runs, standin
+from tests.support.assessing import facts_of
 from tests.support.runs import assets, findings, report, said
 
 
@@ -90,3 +92,37 @@ def test_an_unreadable_state_stops_nothing(shim, tmp_path, content):
     for name in (".openshift_install_state.json", "metadata.json"):
         (tmp_path / name).write_text(content)
     assert shim("--shim-installer", standin.build("4.19"), "wait-for", "install-complete").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("beside", "fix"),
+    [
+        ((), "First run: oi-shim create manifests"),
+        ((".openshift_install_state.json",), "Move yours away"),
+        ((".openshift_install_state.json", "manifests/cluster-config.yaml"), "install-config.yaml.old"),
+    ],
+)
+def test_manifests_beside_a_config_draw_a_warning_and_after_it_none(tmp_path, beside, fix):
+    def found():
+        return list(manifests_beside_config(facts_of(tmp_path, command="create cluster")))
+
+    assets(tmp_path)
+    assert found() == []
+    for name in ("openshift/99-chrony.yaml", *beside):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("{}")
+    (finding,) = found()
+    assert (finding.id, fix in finding.fix) == ("manifests-discarded", True)
+    (tmp_path / "install-config.yaml").unlink()
+    assert found() == []
+
+
+def test_the_command_given_for_a_used_directory_puts_its_config_in_a_new_one(shim, tmp_path):
+    arguments = ("create", "cluster", "--dir", "my d", "--shim-installer", standin.build("4.19"))
+    text = (assets(tmp_path / "my d") / "install-config.yaml").read_text()
+    shim(*arguments, check=True)
+    shim(
+        *shlex.split(said(shim(*arguments)).partition("new directory: oi-shim ")[2].splitlines()[0]),
+        check=True,
+    )
+    assert (tmp_path / "my d-new/install-config.yaml").read_text() == text
