@@ -39,22 +39,33 @@ def _ask(site: Site, proxies: Proxies, url: str, deadline: Deadline) -> str:
     place = web.parsed(url)
     if "@" in (place.request_uri + (place.fragment or "")):  # The password's start would pass for the host.
         raise Trouble(Cause.UNCLEAR, "its login is not percent-encoded")
+    host, port = web.server_of(place)
     destination = _destination(site, proxies)
     if destination is None:
-        port = place.port or (443 if place.scheme == "https" else 80)
-        sockets.connect(names.resolve((place.host or "").strip("[]"), deadline)[0], port, deadline)
+        sockets.connect(names.resolve(host, deadline)[0], port, deadline)
         raise Trouble(Cause.UNCLEAR, "it takes connections, but there was no registry to try the login with")
+    over_tls = place.scheme == "https"
+    trouble = _tunnel(site, url, destination, deadline.share(0.7) if over_tls else deadline)
+    if over_tls and trouble and not trouble.definite:
+        # A plain proxy may take the start of TLS for an unfinished line, and wait. It is sent no login here.
+        plain = _tunnel(site, place._replace(scheme="http", port=port).url, destination, deadline)
+        if plain is None or plain.cause is Cause.LOGIN:
+            raise Trouble(Cause.PLAIN_HTTP, "it does not speak TLS")
+    # What lies beyond the proxy is the release image's matter.
+    if trouble and (trouble.at_proxy or not trouble.definite):
+        raise trouble
+    return "it takes the connection, and asks for no other login"
+
+
+def _tunnel(site: Site, url: str, destination: str, deadline: Deadline) -> Trouble | None:
     try:
         with (
             web.Client(pulling.context(site), Proxies(https=url)) as client,
             client.open(destination, deadline),
         ):
-            pass
+            return None
     except Trouble as trouble:
-        # What lies beyond the proxy is the release image's matter.
-        if trouble.at_proxy or not trouble.definite:
-            raise
-    return "it takes the connection, and asks for no other login"
+        return trouble
 
 
 def _destination(site: Site, proxies: Proxies) -> str | None:

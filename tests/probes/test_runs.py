@@ -51,6 +51,16 @@ def test_a_config_that_manifests_consumed_is_still_probed(network, installing, r
     assert ":443 (ingress)" in runs.said(run(*installing, "create", "ignition-configs", "--dir", directory))
 
 
+def test_a_missing_login_that_the_mirror_confirms_is_one_warning(network, installing, run, tmp_path):
+    fields = {
+        "imageDigestSources": sites.mirrors(f"{sites.MIRROR}/ocp"),
+        "pullSecret": sites.pull_secret("quay.io"),
+    }
+    directory = sites.write(network, tmp_path / "assets", **fields)
+    said = runs.said(run(*installing, "create", "ignition-configs", "--dir", directory))
+    assert said.count("warning:") == 1 and "HTTP 401" in said
+
+
 def test_only_full_reports_use_the_network(network, installing, run, tmp_path):
     directory = sites.write(network, tmp_path / "assets", name="noint")
     network.call("requests")
@@ -71,7 +81,11 @@ def test_a_terminal_shows_the_search_of_a_mirror(network, installing, tmp_path):
         terminal.expect("it holds all 5")
 
 
-HUNG = {"baseDomain": "hung.test", "imageDigestSources": sites.mirrors("trickle.lab.test/ocp")}
+HUNG = {
+    "baseDomain": "hung.test",
+    "imageDigestSources": sites.mirrors("trickle.lab.test/ocp"),
+    "pullSecret": sites.pull_secret("trickle.lab.test"),
+}
 
 
 def test_hung_probes_leave_the_installer_its_descriptors_and_the_shim_its_signals(

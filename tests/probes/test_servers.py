@@ -69,6 +69,7 @@ def test_a_proxy_that_takes_the_login_draws_nothing(probe):
         ("http://proxy.lab.test:3128", "proxy-login", "HTTP 407"),
         (PROXY.replace("3128", "3130"), "proxy-unreachable", "connection refused"),
         (PROXY.replace("proxy.lab", "prxy.lab"), "proxy-unreachable", "no such name"),
+        (PROXY.replace("http:", "https:"), "proxy-unreachable", "with http://"),
         (f"https://{plan.PROXY_LOGIN}@{plan.PROXY}:3129", "proxy-certificate", "not for this name"),
         (f"https://{plan.PROXY_LOGIN}@mirror.lab.test:8000", "proxy-certificate", "not trusted"),
     ],
