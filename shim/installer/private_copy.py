@@ -40,16 +40,16 @@ class PrivateCopy(NamedTuple):
             cwd=self.root,
             env=environment,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stdout=subprocess.DEVNULL,  # Only its prompts go there.
+            stderr=subprocess.PIPE,
             start_new_session=True,
             umask=0o077,
         ) as process:
-            assert process.stdout
+            assert process.stderr
             deadline, status, output = time.monotonic() + seconds, None, b""
             try:
                 self.watcher.write(b"%d\n" % process.pid)
-                output = _read_until(deadline, process.stdout.fileno())
+                output = _read_until(deadline, process.stderr.fileno())
                 if len(output) < _MOST_OUTPUT:
                     with suppress(subprocess.TimeoutExpired):
                         status = process.wait(deadline - time.monotonic())

@@ -133,12 +133,29 @@ def test_missing_credentials_or_network_are_not_errors(verdict, message):
     assert "credentials, or the network" in outcome.not_checked[0].reason
 
 
+def test_a_prompt_for_credentials_does_not_hide_the_error(verdict):
+    body = "printf '? AWS Access Key ID '; read key; " + refusing("failed UserInput: EOF")
+    assert verdict(body, AWS, probes=True).findings == ()
+
+
+def test_a_damaged_certificate_is_not_taken_for_a_network_fault(verdict):
+    message = f'{INVALID}additionalTrustBundle: Invalid value: "a": x509: malformed certificate'
+    assert [each.id for each in verdict(refusing(message), AWS, probes=True).findings] == ["config-invalid"]
+
+
+def test_an_image_that_may_not_be_fetched_is_not_said_to_be_missing(verdict):
+    body = refusing(f'{INVALID}platform.baremetal.clusterOSImage: Not found: "http://mirror.example.com/a"')
+    assert verdict(body).findings == ()
+    assert verdict(body).not_checked[0].subject == "platform.baremetal.clusterOSImage"
+    assert [each.id for each in verdict(body, probes=True).findings] == ["config-invalid"]
+
+
 def test_the_platform_counts_as_not_checked_when_it_may_not_be_asked(verdict):
     assert "probes are off" in verdict("exit 0", AWS).not_checked[0].reason
     assert verdict("exit 0", AWS, probes=True) == verdict("exit 0") == runner.Outcome()
 
 
-@pytest.mark.parametrize("body", ["sleep 600 & echo $! > $OUT/pid; wait", "echo $$ > $OUT/pid; exec yes"])
+@pytest.mark.parametrize("body", ["sleep 600 & echo $! > $OUT/pid; wait", "echo $$ > $OUT/pid; exec yes >&2"])
 def test_an_installer_that_does_not_end_is_stopped(verdict, monkeypatch, tmp_path, home, body):
     monkeypatch.setattr(validation, "SECONDS", 2)
     outcome = verdict(body)
@@ -165,7 +182,7 @@ def test_a_config_that_names_a_program_is_not_run(verdict, tmp_path, uri):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("watcher_too", [False])
+@pytest.mark.parametrize("watcher_too", [False, True])
 def test_no_copy_outlives_a_kill(shim, assets, script, tmp_path, home, watcher_too):
     installer = script("echo $$ > $OUT/pid.new; mv $OUT/pid.new $OUT/pid; exec sleep 600")
     arguments = ["--shim-installer", installer, "config", "check", "--dir", assets]

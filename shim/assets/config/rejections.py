@@ -1,7 +1,7 @@
 """The installer's refusal of a config, as findings at the file, field and line that it is about."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from shim.assets.config import complaints, nodes, secret_values
 from shim.assets.config.complaints import Complaint
@@ -74,12 +74,16 @@ _ANY_ADVICE = ("the installer rejects {field}.", "Correct it, as the installer's
 
 
 def findings(
-    message: str, configs: Mapping[str, Config], *, secrets: Iterable[str] = (), unless: str | None = None
+    message: str,
+    configs: Mapping[str, Config],
+    *,
+    secrets: Iterable[str] = (),
+    unless: Callable[[Complaint], bool] | None = None,
 ) -> list[Finding]:
     """Empty if the message is no rejection of a config.
 
     `configs` may lack the file: the findings then have its usual name and no line. `secrets` are any values
-    to mask beyond those that the configs hold. A complaint whose detail matches `unless` is left out.
+    to mask beyond those that the configs hold. `unless` picks the complaints to leave out.
     """
     listed = complaints.within(message)
     name = _file_named(message[: listed[0].start] if listed else message)
@@ -95,7 +99,7 @@ def findings(
     file = _RejectedFile(name, configs.get(name), known)
     if _is_about_hosts_of_install_config(message, configs):
         file = _RejectedFile(INSTALL_CONFIG, configs[INSTALL_CONFIG], known, ("platform", "baremetal"))
-    kept = [each for each in listed if not (unless and re.search(unless, each.detail))]
+    kept = [each for each in listed if not (unless and unless(each))]
     found = _of_complaints(kept, file) if listed else _of_other(message, file)
     distinct: dict[tuple[str, int | None, str | None], Finding] = {}
     for finding in found:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from shim.assets.config.document import Document
+from shim.assets.config.fields import dotted
 from shim.base.errors import describe
 from shim.base.findings import Finding, Severity
 from shim.checks.facts import Facts
@@ -12,11 +13,14 @@ from shim.checks.registry import CREATING, Need, NotChecked, Result, check
 from shim.installer.commands import AGENT_CONFIG, CONFIGS, INSTALL_CONFIG
 
 if TYPE_CHECKING:
+    from shim.assets.config.complaints import Complaint
     from shim.installer.validation import Reply
 
 _SUBJECT = "the installer's own validation"
 _PLATFORM = "the config against the platform"
 _PROBES_OFF = "probes are off: add --shim-probes"
+_NO_ACCESS = "the installer lacks working credentials, or the network"
+_MOST_NAMED = 5
 _ON_PREMISES = (None, "none", "external", "baremetal", "vsphere", "nutanix")  # Validated without a login.
 _UNANSWERED = (
     r"(?i)dial tcp|proxyconnect|no such host|i/o timeout|deadline exceeded|connection (refused|reset)|x509:"
@@ -64,7 +68,10 @@ def installer_verdict(facts: Facts) -> Iterator[Result]:
         yield NotChecked(_SUBJECT, f"it could not be run: {describe(error)}")
         return
     if reply.status is None:
-        yield NotChecked(_SUBJECT, f"it was stopped, as it did not finish in {validation.SECONDS} s")
+        reason = f"it did not finish in {validation.SECONDS} s"
+        if _needs_platform(facts):
+            reason += ", as when the platform cannot be reached"
+        yield NotChecked(_SUBJECT, reason)
     elif reply.status:
         yield from _of_refusal(reply, facts)
     elif _needs_platform(facts) and not facts.settings.may_probe:
@@ -102,7 +109,7 @@ def _names_a_program(document: Document) -> bool:
 
 
 def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
-    from shim.assets.config import rejections, secret_values
+    from shim.assets.config import complaints, rejections, secret_values
 
     configs = {name: each for name, each in facts.cluster.configs.items() if name in facts.command.reads}
     filled: set[str] = set()
@@ -111,24 +118,34 @@ def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
     if not_made := _lacks_input(reply.error, facts):
         yield not_made
         return
-    found = rejections.findings(reply.error, configs, secrets=filled, unless=_UNANSWERED)
+    unanswered = [each for each in complaints.within(reply.error) if _is_unanswered(each, facts)]
+    left_out = set(unanswered)
+    found = rejections.findings(reply.error, configs, secrets=filled, unless=left_out.__contains__)
     yield from (finding for finding in found if not _is_known(finding, facts))
-    needs_platform = _needs_platform(facts)
-    if found and not needs_platform:
-        if any(finding.id in _TWINS for finding in found):
-            yield NotChecked(_SUBJECT, "it stops at a wrong key or type: correct those first")
+    why_unanswered = _NO_ACCESS if facts.settings.may_probe else _PROBES_OFF
+    if any(finding.id in _TWINS for finding in found):
+        yield NotChecked(_SUBJECT, "it stops at a wrong key or type: correct those first")
+    elif unanswered:
+        yield from (NotChecked(dotted((0, *each.steps)), why_unanswered) for each in unanswered[:_MOST_NAMED])
     elif found:
-        yield NotChecked(_PLATFORM, "it may have more to say once the errors are corrected")
-    elif needs_platform and not facts.settings.may_probe:
-        yield NotChecked(_PLATFORM, _PROBES_OFF)
-    elif re.search(_UNANSWERED, reply.error) and (needs_platform or "dial tcp" in reply.error):
-        yield NotChecked(_PLATFORM, "the installer lacks working credentials, or the network")
+        if _needs_platform(facts):
+            yield NotChecked(_PLATFORM, "it may have more to say once the errors are corrected")
+    elif _needs_platform(facts) and (not facts.settings.may_probe or re.search(_UNANSWERED, reply.error)):
+        yield NotChecked(_PLATFORM, why_unanswered)
     else:
         words = rejections.evidence_of(reply.error, configs, secrets=filled)
         message = f"the installer's validation stopped with status {reply.status}, and named no field."
         fix = "An install would probably stop there too. Check the config against what it says."
         yield Finding("validation-failed", Severity.WARNING, message, fix, evidence=words or None)
         yield NotChecked(_SUBJECT, "it did not get to the end")
+
+
+def _is_unanswered(complaint: "Complaint", facts: Facts) -> bool:
+    """Whether it blames a field for a server that could not be asked."""
+    if complaint.kind == "Not found" and complaint.path.casefold().endswith("osimage"):
+        return not facts.settings.may_probe  # Bare metal's images, which it tries to fetch.
+    about_platform = re.search("(?i)platform|baseDomain", complaint.path)
+    return _needs_platform(facts) and bool(about_platform and re.search(_UNANSWERED, complaint.detail))
 
 
 def _lacks_input(error: str, facts: Facts) -> NotChecked | None:
