@@ -13,6 +13,7 @@ from contextlib import suppress
 import pytest
 
 from shim import invocation
+from shim.assets.config import document, rejections
 from shim.base import settings, versions
 from shim.base.errors import ShimError
 from shim.executables import headers
@@ -197,3 +198,52 @@ def test_arguments_that_are_not_the_shims_survive_in_order():
             invocation.parse(
                 ["oi-shim", *words(generator, [*theirs, *ours, "--", "+", "+4", "--shim-", "doctor"], 5)]
             )
+
+
+_COMPLAINT_PIECES = (
+    *(
+        'invalid "install-config.yaml" file: ',
+        "invalid Hosts configuration: ",
+        "[",
+        "]",
+        ", ",
+        ": ",
+        '"',
+        "\\",
+        "\n",
+    ),
+    *(
+        "compute",
+        "platform.baremetal.hosts",
+        "[0]",
+        "[99]",
+        "[-1]",
+        "[]",
+        ".",
+        ".Host",
+        "sshKey",
+        "{",
+        "(",
+        "}",
+    ),
+    *(": Invalid value: ", ": Required value", ": Forbidden: host role", 'unknown field "name"', "line 3: "),
+    *(
+        "cannot unmarshal array into Go struct field A.",
+        " of type ",
+        "invalid CIDR address: ",
+        "s3cret-value",
+    ),
+)
+
+
+def test_any_complaint_is_placed_in_the_file_or_nowhere_and_keeps_its_secret(tmp_path):
+    text = "compute: [{name: a}]\nplatform:\n  baremetal:\n    hosts: [{bmc: {password: s3cret-value}}]\n"
+    (tmp_path / "install-config.yaml").write_text(text)
+    configs, generator, placed = document.load_all(tmp_path), random.Random(12), 0
+    for _ in range(3000 * ROUNDS):
+        message = "".join(generator.choices(_COMPLAINT_PIECES, k=generator.randint(1, 14)))
+        for finding in rejections.findings(f"install-config.yaml: {message}", configs):
+            assert finding.line in (None, 1, 2, 3, 4), message
+            assert "s3cret-value" not in finding.evidence, message
+            placed += finding.line is not None
+    assert placed > 20

@@ -12,9 +12,17 @@ from shim.installer import private_copy
 from shim.installer.commands import AGENT_CONFIG, IMAGE_CONFIG, IMAGE_INSTALLATION_CONFIG, INSTALL_CONFIG
 
 SECONDS = 30
-_NOWHERE = "127.0.0.1:0"  # Nothing can listen on port 0.
+_NOWHERE = "http://127.0.0.1:0"  # Nothing can listen on port 0.
 # All that an installer gets of the environment when it is to reach no server.
 _HARMLESS = ("OPENSHIFT_INSTALL_", "LD_LIBRARY_PATH", "GOFIPS", "GOLANG_FIPS", "GODEBUG", "LANG", "LC_")
+# Without one, the installer stops before it gets to the hosts of an agent-config.yaml.
+_ANY_INSTALL_CONFIG = b"""\
+apiVersion: v1
+baseDomain: example.com
+metadata: {name: any}
+platform: {none: {}}
+pullSecret: '{"auths": {"example.com": {"auth": "YTpi"}}}'
+"""
 _RECORD = re.compile(r"(?m)^(?:time=\S+ )?level=(?:error|fatal) msg=(.*)")
 
 
@@ -41,7 +49,10 @@ def ask(installer: Path, request: Request, cache: Path) -> Reply:
     with private_copy.made(cache) as copy:
         assets = copy.root / "assets"
         assets.mkdir()
-        for name, content in request.files.items():
+        files = dict(request.files)
+        if AGENT_CONFIG in files:
+            files.setdefault(INSTALL_CONFIG, _ANY_INSTALL_CONFIG)
+        for name, content in files.items():
             (assets / name).touch(0o600)
             (assets / name).write_bytes(content)
         argv = [os.path.abspath(installer), *_command(request).split(), "--dir", str(assets)]
@@ -79,9 +90,9 @@ def _environment(request: Request, root: Path) -> dict[str, str]:
         **private,
         "HOME": str(root / "tmp"),
         "PATH": str(root / "bin"),
-        **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), f"http://{_NOWHERE}"),
+        **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), _NOWHERE),
         "AWS_EC2_METADATA_DISABLED": "true",
-        "GCE_METADATA_HOST": _NOWHERE,
+        "GOOGLE_APPLICATION_CREDENTIALS": str(root / "none"),  # Or Google's metadata server is asked.
     }
 
 

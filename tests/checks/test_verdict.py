@@ -143,11 +143,20 @@ def test_a_damaged_certificate_is_not_taken_for_a_network_fault(verdict):
     assert [each.id for each in verdict(refusing(message), AWS, probes=True).findings] == ["config-invalid"]
 
 
-def test_an_image_that_may_not_be_fetched_is_not_said_to_be_missing(verdict):
-    body = refusing(f'{INVALID}platform.baremetal.clusterOSImage: Not found: "http://mirror.example.com/a"')
-    assert verdict(body).findings == ()
-    assert verdict(body).not_checked[0].subject == "platform.baremetal.clusterOSImage"
-    assert [each.id for each in verdict(body, probes=True).findings] == ["config-invalid"]
+def test_an_unfamiliar_refusal_by_a_platform_is_quoted_and_is_no_alarm(verdict):
+    outcome = verdict(refusing(f"{LOADING}no profile chosen"), AWS, probes=True)
+    assert outcome.findings == ()
+    assert outcome.not_checked[0].reason == "the installer stopped: no profile chosen"
+
+
+@pytest.mark.parametrize(("asset", "lines"), [("Agent Hosts", [2]), ("NMState Config", [])])
+def test_an_agent_config_alone_is_blamed_only_for_its_own_faults(tmp_path, script, asset, lines):
+    (tmp_path / "agent-config.yaml").write_text("hosts:\n- hostname: a\n")
+    message = f'failed to generate asset "{asset}": invalid Hosts configuration: hosts[0]: Forbidden: no'
+    installer = Installer(script(f'test -s "$5/install-config.yaml" || exit 0; {refusing(message)}'))
+    checks = [each for each in registry.every_check() if each.id == "installer-verdict"]
+    outcome = runner.run(checks, assessing.facts_of(tmp_path, runnable=installer), {})
+    assert [each.line for each in outcome.findings] == lines
 
 
 def test_the_platform_counts_as_not_checked_when_it_may_not_be_asked(verdict):

@@ -67,13 +67,20 @@ class _Dumper(yaml.SafeDumper):
 
 
 HEAD = b"kind: CustomResourceDefinition\nmetadata:\n  name: installconfigs.install.openshift.io\n"
-DEFINITION = HEAD + yaml.dump(
-    {"spec": {"versions": [{"schema": {"openAPIV3Schema": _ROOT}}]}}, Dumper=_Dumper, encoding="utf-8"
-)
 
 
-def stream(content=DEFINITION):
-    return gzip.compress(content, mtime=0)
+def _definition(root):
+    spec = {"spec": {"versions": [{"schema": {"openAPIV3Schema": root}}]}}
+    return HEAD + yaml.dump(spec, Dumper=_Dumper, encoding="utf-8")
+
+
+def of_real_size():
+    """With about 1,400 fields."""
+    return _definition(_mapping(**_ROOT["properties"], **{f"pool{number}": _POOL for number in range(95)}))
+
+
+def stream(content=None):
+    return gzip.compress(content or _definition(_ROOT), mtime=0)
 
 
 def installer(path, version="4.19.3", held=None):

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from shim.assets.config import complaints, nodes, secret_values
+from shim.assets.config import complaints, pathless_errors, secret_values
 from shim.assets.config.complaints import Complaint
-from shim.assets.config.document import Config, Document
-from shim.assets.config.fields import Field, dotted, shown
-from shim.assets.config.locating import Finder
-from shim.base import masking
-from shim.base.findings import Finding, Severity
+from shim.assets.config.document import Config
+from shim.assets.config.fields import dotted
+from shim.assets.config.rejected_file import ANY_FIX, RejectedFile, first_line, root_of
+from shim.assets.config.rejected_file import REJECTED as REJECTED
+from shim.base.findings import Finding
 from shim.installer.commands import (
     AGENT_CONFIG,
     CONFIGS,
@@ -17,8 +17,6 @@ from shim.installer.commands import (
     IMAGE_INSTALLATION_CONFIG,
     INSTALL_CONFIG,
 )
-
-REJECTED = "config-invalid"
 
 # What the installer calls each file where it does not give its name.
 _TITLES = {
@@ -40,28 +38,7 @@ _INSTALL_CONFIG_PATH = re.compile(
 )
 _NEVER_SHOWN = re.compile(r"(?i)pullSecret|sshKey|TrustBundle|password|https?Proxy|ignitionConfig")
 _LONGEST_VALUE = 80
-_LONGEST_EVIDENCE = 300
-_MOST_READ = 100_000  # Of one complaint.
 _MOST_FINDINGS = 100
-
-_YAML_ERROR = re.compile(r"error converting YAML to JSON: (?:yaml: )?(?:line (\d{1,9}): )?(.*)")
-_REPEATED_KEY = re.compile(r'line (\d{1,9}): key "?(.{1,200}?)"? already set in map')
-_UNKNOWN_KEY = re.compile(r'unknown field "(.{1,200}?)"')
-_WRONG_TYPE = re.compile(
-    r"cannot unmarshal (\w+)(?: \S{1,40})? into Go (?:struct field \w*\.(\S+)|value) of type (\S+)"
-)
-_BAD_CIDR = re.compile(r"invalid CIDR address: (.*)")
-_UNDECODED = re.compile(r"error unmarshaling JSON: (?:while decoding JSON: )?(.*)")
-_TOO_MANY_HOSTS = re.compile(r"the number of (\w+) hosts defined \(\d+\) exceeds the configured (\w+) repl.*")
-_NO_ZONE = re.compile(r"(?i)no public route53 zone found.*")
-_GIVEN = {
-    "array": "a list",
-    "object": "a mapping",
-    "string": "text",
-    "number": "a number",
-    "bool": "a boolean",
-}
-_POOLS = {"ControlPlane": "controlPlane", "Compute": "compute", "Arbiter": "arbiter"}
 
 _ADVICE = {
     "Required value": ("{field} is missing or incomplete.", "Add what the installer asks for."),
@@ -70,7 +47,7 @@ _ADVICE = {
     "Forbidden": ("the installer does not allow {field} as it is.", "Change it, or remove it."),
     "Internal error": ("the installer could not check {field}.", "Remove the cause above, and try again."),
 }
-_ANY_ADVICE = ("the installer rejects {field}.", "Correct it, as the installer's words above say.")
+_ANY_ADVICE = ("the installer rejects {field}.", ANY_FIX)
 
 
 def findings(
@@ -89,18 +66,15 @@ def findings(
     name = _file_named(message[: listed[0].start] if listed else message)
     if name is None and listed and _INSTALL_CONFIG_PATH.match(listed[0].path):
         name = INSTALL_CONFIG
-    if name is None and _TOO_MANY_HOSTS.search(message):
-        name = AGENT_CONFIG
-    if name is None and (_NO_ZONE.search(message) or _is_crash_on_feature_set(message)):
-        name = INSTALL_CONFIG
+    name = name or pathless_errors.file_implied_by(message)
     if name is None:
         return []
     known = {*secrets, *secret_values.of(configs)}
-    file = _RejectedFile(name, configs.get(name), known)
+    file = RejectedFile(name, configs.get(name), known)
     if _is_about_hosts_of_install_config(message, configs):
-        file = _RejectedFile(INSTALL_CONFIG, configs[INSTALL_CONFIG], known, ("platform", "baremetal"))
+        file = RejectedFile(INSTALL_CONFIG, configs[INSTALL_CONFIG], known, ("platform", "baremetal"))
     kept = [each for each in listed if not (unless and unless(each))]
-    found = _of_complaints(kept, file) if listed else _of_other(message, file)
+    found = _of_complaints(kept, file) if listed else pathless_errors.findings(message, file)
     distinct: dict[tuple[str, int | None, str | None], Finding] = {}
     for finding in found:
         distinct.setdefault((finding.message, finding.line, finding.evidence), finding)
@@ -111,38 +85,8 @@ def findings(
 
 def evidence_of(message: str, configs: Mapping[str, Config], *, secrets: Iterable[str] = ()) -> str:
     """For a message that is no rejection: its first line, without the chain of assets that led there."""
-    first = masking.masked(message.strip()[:_MOST_READ], {*secrets, *secret_values.of(configs)}).split("\n")[
-        0
-    ]
-    return _shortened(re.sub(r'^.*failed to (?:load|generate) asset "[^"]*": ', "", first))
-
-
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _LONGEST_EVIDENCE else f"{text[:_LONGEST_EVIDENCE]}..."
-
-
-class _RejectedFile:
-    def __init__(self, name: str, config: Config | None, secrets: set[str], base: tuple[str, ...] = ()):
-        self.base = base  # The steps that the installer's paths leave out.
-        self._path = str(config.path) if config else name
-        self._secrets = secrets
-        root = _root(config)
-        self.finder = Finder(root) if root else None
-
-    def line_of(self, key: str) -> int | None:
-        field = self.finder.nearest((*self.base, key))[0] if self.finder else None
-        return field.key_line if field else None
-
-    def finding(self, id: str, message: str, fix: str, line: int | None, evidence: str) -> Finding:
-        evidence = _shortened(masking.masked(evidence[:_MOST_READ], self._secrets))
-        return Finding(id, Severity.ERROR, message, fix, self._path, line, evidence)
-
-
-def _root(config: Config | None) -> Field | None:
-    if config and isinstance(config.content, Document):
-        return next(iter(config.content.roots), None)
-    return None
+    file = RejectedFile(INSTALL_CONFIG, None, {*secrets, *secret_values.of(configs)})
+    return file.evidence(re.sub(r'^.*failed to (?:load|generate) asset "[^"]*": ', "", first_line(message)))
 
 
 def _file_named(text: str) -> str | None:
@@ -153,44 +97,44 @@ def _file_named(text: str) -> str | None:
 
 def _is_about_hosts_of_install_config(message: str, configs: Mapping[str, Config]) -> bool:
     """An agent-based install takes its hosts from there if agent-config.yaml lists none."""
-    if "invalid Hosts configuration" not in message and not _TOO_MANY_HOSTS.search(message):
+    if "invalid Hosts configuration" not in message and not pathless_errors.TOO_MANY_HOSTS.search(message):
         return False
-    agent, install = _root(configs.get(AGENT_CONFIG)), _root(configs.get(INSTALL_CONFIG))
+    agent, install = root_of(configs.get(AGENT_CONFIG)), root_of(configs.get(INSTALL_CONFIG))
     if agent and agent.select("hosts[]"):
         return False
     return bool(install and install.select("platform.baremetal.hosts[]"))
 
 
-def _of_complaints(listed: list[Complaint], file: _RejectedFile) -> Iterator[Finding]:
+def _of_complaints(listed: list[Complaint], file: RejectedFile) -> Iterator[Finding]:
     private = any(each.path == "sshKey" and "PRIVATE KEY" in each.value for each in listed)
     said_of_key = False
     for complaint in listed:
-        field, line = _place(complaint, file)
+        field, line, present = _place(complaint, file)
         if complaint.path == "sshKey":
             if said_of_key:  # Newer installers complain of each of its lines.
                 continue
             said_of_key = True
-        id, message, fix = _wording(complaint, field, private)
+        id, message, fix = _wording(complaint, field, present, private)
         yield file.finding(id, message, fix, line, _evidence(complaint))
 
 
-def _place(complaint: Complaint, file: _RejectedFile) -> tuple[str, int | None]:
-    """The field's name, as the file spells it if it is there, and its line."""
+def _place(complaint: Complaint, file: RejectedFile) -> tuple[str, int | None, bool]:
+    """The field's name, its line or that of the nearest section, and whether the file has it."""
     steps = [*file.base, *complaint.steps]
     if steps[-1] == "Host" and "host role" in complaint.detail:  # How 4.18 and older name it.
         steps[-1] = "role"
     name = dotted((0, *steps))
     if file.finder is None:
-        return name, None
+        return name, None, False
     field, exact = file.finder.nearest(steps)
     if field is None:
-        return name, None
+        return name, None, False
     if holder := file.finder.holding(complaint.value.strip('"'), field):
-        return str(holder) if exact else name, holder.line
-    return str(field) if exact else name, field.key_line
+        return str(holder) if exact else name, holder.line, exact
+    return str(field) if exact else name, field.key_line, exact
 
 
-def _wording(complaint: Complaint, field: str, private_key: bool) -> tuple[str, str, str]:
+def _wording(complaint: Complaint, field: str, present: bool, private_key: bool) -> tuple[str, str, str]:
     if complaint.path == "pullSecret":
         fix = "Download it again, and paste it on one line between single quotes."
         return "pull-secret-invalid", "pullSecret is not a well-formed pull secret.", fix
@@ -206,6 +150,8 @@ def _wording(complaint: Complaint, field: str, private_key: bool) -> tuple[str, 
         message = f"this release cannot install with networkType {removed[1]}."
         return "network-type-removed", message, "Set networking.networkType to OVNKubernetes."
     message, fix = _ADVICE.get(complaint.kind, _ANY_ADVICE)
+    if present and complaint.kind == "Required value":  # Also said of too few hosts, or too many replicas.
+        message, fix = _ANY_ADVICE
     return REJECTED, message.format(field=field), fix
 
 
@@ -220,103 +166,3 @@ def _evidence(complaint: Complaint) -> str:
     if len(value) > _LONGEST_VALUE or not re.fullmatch(r'".*"|[\w.+-]+', value):
         value = ""
     return ": ".join(filter(None, (complaint.kind, value, detail)))
-
-
-def _of_other(message: str, file: _RejectedFile) -> Iterator[Finding]:
-    if repeated := list(_REPEATED_KEY.finditer(message)):
-        fix = "Keep one of the two. A key that a `<<` merge brings in cannot be overridden."
-        for each in repeated:
-            text = f"{shown(each[2])} is set twice."
-            yield file.finding("config-duplicate-key", text, fix, int(each[1]), each[0])
-    elif found := _YAML_ERROR.search(message):
-        yield _not_yaml(found, file)
-    elif found := _UNKNOWN_KEY.search(message):
-        yield _unknown_key(found, file)
-    elif found := _WRONG_TYPE.search(message):
-        yield _wrong_type(found, file)
-    elif found := _BAD_CIDR.search(message):
-        field = file.finder.holding(found[1].strip()) if file.finder else None
-        text = f"{field or 'a network'} is not an address with a prefix length."
-        fix = "Write it like 192.168.1.0/24."
-        yield file.finding(REJECTED, text, fix, field.line if field else None, found[0])
-    elif found := _UNDECODED.search(message):
-        yield file.finding(REJECTED, "the installer cannot read a value.", _ANY_ADVICE[1], None, found[1])
-    elif found := _TOO_MANY_HOSTS.search(message):
-        pool = _POOLS.get(found[2], found[2])
-        text = f"hosts lists more {found[1]} hosts than {pool}.replicas in {INSTALL_CONFIG} asks for."
-        fix = "Change a host's role, remove a host, or raise the replicas."
-        yield file.finding(REJECTED, text, fix, file.line_of("hosts"), found[0])
-    elif found := _NO_ZONE.search(message):
-        fix = "Create the zone and delegate the domain to it, correct baseDomain, or set publish: Internal."
-        text = "the platform has no public DNS zone for baseDomain."
-        yield file.finding(REJECTED, text, fix, file.line_of("baseDomain"), found[0])
-    elif _is_crash_on_feature_set(message):
-        text = "the installer crashes on a featureSet or a feature gate that it does not know."
-        fix = "Correct featureSet, which is usually TechPreviewNoUpgrade or CustomNoUpgrade, or remove it."
-        yield file.finding(REJECTED, text, fix, file.line_of("featureSet"), message.strip().split("\n")[0])
-
-
-def _is_crash_on_feature_set(message: str) -> bool:
-    return "panic: " in message and "/featuregates." in message
-
-
-def _not_yaml(found: re.Match[str], file: _RejectedFile) -> Finding:
-    line = int(found[1]) if found[1] else None
-    where = f", at or just before line {line}" if line else ""
-    fix = "Check the indentation there, and that pullSecret and sshKey are each on one line."
-    # What follows may quote the file: an unknown anchor is often a password that starts with `*`.
-    problem = re.sub(r"(anchor|map key:|map key of type:|cannot decode) .*", r"\1 ...", found[2])
-    return file.finding(
-        "config-not-yaml", f"the installer cannot read it as YAML{where}.", fix, line, problem
-    )
-
-
-def _unknown_key(found: re.Match[str], file: _RejectedFile) -> Finding:
-    fields = file.finder.with_key(found[1]) if file.finder else []
-    places = {dotted(field.steps, numbered=False): field for field in reversed(fields)}
-    message, line = f"the installer does not know the key {shown(found[1])}.", None
-    if len(places) == 1:
-        message, line = f"the installer does not know the key {fields[0]}.", fields[0].key_line
-    elif places:  # It does not say which of them it means.
-        lines = ", ".join(map(str, sorted(field.key_line for field in places.values())[:10]))
-        message = f"the installer does not know the key {shown(found[1])} on one of the lines {lines}."
-    fix = "Check its spelling and indentation. `oi-shim config check` suggests what was meant."
-    return file.finding("config-unknown-field", message, fix, line, found[0])
-
-
-def _wrong_type(found: re.Match[str], file: _RejectedFile) -> Finding:
-    given, path, go_type = found[1], found[2] or "", found[3]
-    # Newer Go names embedded structs too, and only those start with a capital.
-    keys = [key for key in path.split(".") if key[:1].islower()]
-    fields = file.finder.ending_in(keys) if file.finder and keys else ()
-    field = next((each for each in fields if _may_be(each, given, go_type)), None)
-    name = field or ".".join(keys) or "a value"
-    message = f"{name} cannot be {_GIVEN.get(given, given)}."
-    if needed := _in_yaml_terms(go_type):
-        message = f"{name} must be {needed}."
-    fix = "Look for a missing or stray `- `, and for missing or stray quotes."
-    return file.finding("config-wrong-type", message, fix, field.key_line if field else None, found[0])
-
-
-def _may_be(field: Field, json_type: str, go_type: str) -> bool:
-    """Whether this can be the value that Go could not take."""
-    value = field.value
-    if isinstance(value, nodes.Mapping):
-        return json_type == "object" and not (go_type.startswith("[]") and isinstance(field.steps[-1], int))
-    if isinstance(value, nodes.Sequence):
-        return json_type == "array"
-    if json_type in ("object", "array") or value.null:
-        return False
-    if value.style:
-        return json_type == "string"
-    if "int" in go_type:
-        return not value.text.isdecimal()
-    return go_type != "bool" or value.text.lower() not in ("true", "false")
-
-
-def _in_yaml_terms(go_type: str) -> str | None:
-    if go_type.startswith("[]"):
-        return "a list"
-    if re.fullmatch(r"u?int\d*", go_type):
-        return "a whole number"
-    return {"string": "text", "bool": "true or false"}.get(go_type)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from shim.assets.config.knowledge import NEWEST_RELEASE
 from shim.installer.commands import InstallerCommand
 from shim.installer.shapes import Schema
 
@@ -15,6 +16,11 @@ class Target(NamedTuple):
     payload: str | None  # An architecture, or "multi".
     command: InstallerCommand
     schema: Schema = Schema(None, "there is no installer on disk")
+
+    @property
+    def is_known_release(self) -> bool:
+        """Whether the shim's own tables can be sure to hold for it."""
+        return self.version is not None and self.version[:2] <= NEWEST_RELEASE
 
     def before(self, release: tuple[int, ...]) -> bool:
         return self.version is not None and (*self.version, _PAST_EVERY_PATCH) < release

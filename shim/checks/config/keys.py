@@ -1,50 +1,131 @@
-"""Values that this release does not take, though its schema allows them."""
+"""Keys that the installer does not know."""
 
+import os
+import re
 from collections.abc import Iterator
 
-from shim.assets.config import aliases, knowledge
+from shim.assets.config import knowledge, outlines
+from shim.assets.config.fields import Field, Steps, dotted
+from shim.assets.config.nodes import Alias, Mapping, Scalar, Sequence
+from shim.assets.config.outlines import Slot
+from shim.assets.config.target import Target
 from shim.base.findings import Finding, Severity
 from shim.base.versions import spelt
 from shim.checks.facts import ConfigFile, Facts
-from shim.checks.registry import config_check
-from shim.installer.commands import INSTALL_CONFIG
+from shim.checks.registry import NotChecked, Result, config_check
+from shim.installer.commands import CONFIGS, INSTALL_CONFIG
 
 
 @config_check(
-    "removed-network-types",
-    "the network type",
-    {"network-type-removed": "`OpenShiftSDN` or `Kuryr`, which installers reject from 4.15"},
-    configs=(INSTALL_CONFIG,),
+    "keys",
+    "unknown keys",
+    {
+        "key-unknown": "A key is misspelt or misplaced. An error where this installer rejects it",
+        "key-too-new": "A key came with a later release than this installer",
+    },
+    configs=CONFIGS,
 )
-def removed_network_type(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
-    # The old spelling, `type`, counts only where `networkType` says nothing.
-    stated = (field for field in aliases.fields_of(config.root, knowledge.NETWORK_TYPE) if field.text)
-    field = next(stated, None)
-    for name, release in knowledge.REMOVED_NETWORK_TYPES.items():
-        if field and str(field.text).lower() == name.lower() and not facts.target.before(release):
-            yield config.finding(
-                "network-type-removed",
-                Severity.error_if(facts.target.since(release)),
-                f"installers reject the network type {name} from {spelt(release)}.",
-                "Use OVNKubernetes, which builds a different cluster, or an older installer.",
-                field.line,
-            )
+def unknown_keys(config: ConfigFile, facts: Facts) -> Iterator[Result]:
+    target = facts.target
+    has_schema = config.name == INSTALL_CONFIG and target.schema.shape is not None
+    if config.name == INSTALL_CONFIG and not has_schema:
+        yield NotChecked(f"{INSTALL_CONFIG}'s keys and types", target.schema.lacking)
+    slots = outlines.slots(config.root, outlines.of(config.name, target))
+    unknown = [slot for slot in slots if slot.shape is None]
+    too_new = _too_new(config, target, unknown if has_schema else None)
+    yield from too_new.values()
+    if unknown := [slot for slot in unknown if slot.field.steps not in too_new]:
+        yield from _of_unknown_keys(config, unknown, target)
 
 
-@config_check(
-    "architectures",
-    "the machines' architectures",
-    {"architecture-not-in-payload": "A machine pool's architecture is not the release image's"},
-    configs=(INSTALL_CONFIG,),
-)
-def architectures(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
-    payload = aliases.meaning(facts.target.payload or "", knowledge.ARCHITECTURE)
-    for field in aliases.fields_of(config.root, knowledge.ARCHITECTURE):
-        stated = aliases.meaning(field.text or "", knowledge.ARCHITECTURE)
-        if payload and stated and stated != payload:
-            yield config.error(
-                "architecture-not-in-payload",
-                f"{field} is {stated}, but this installer's release runs only on {payload}.",
-                f"Write {payload}, or fetch another installer with --shim-payload-arch {stated} (or multi).",
-                field.line,
+def _rejects_unknown_keys(config: ConfigFile, target: Target) -> bool:
+    """Whether this installer is sure to."""
+    if target.version is None:
+        return False
+    if config.name != INSTALL_CONFIG:
+        return target.is_known_release
+    if target.since(knowledge.UNKNOWN_KEYS_FATAL_AGAIN):
+        return not os.environ.get(knowledge.INVOKER)
+    return target.version[:2] == knowledge.UNKNOWN_KEYS_FATAL
+
+
+def _too_new(config: ConfigFile, target: Target, unknown: list[Slot] | None) -> dict[Steps, Finding]:
+    """By their steps. `unknown`: what the installer's own schema lacks, which outranks its version."""
+    lacking = None if unknown is None else {slot.field.steps for slot in unknown}
+    rejects = _rejects_unknown_keys(config, target)
+    found: dict[Steps, Finding] = {}
+    for place, (release, older) in knowledge.NEW_KEYS[config.name].items():
+        if target.version is None or not target.before(release):
+            continue
+        effect = f"this installer, {spelt(target.version[:2])}, {'rejects' if rejects else 'ignores'} it"
+        fix = f"Use {older}, or use a newer installer." if older else "Remove it, or use a newer installer."
+        for field in config.root.select(place):
+            if lacking is None or field.steps in lacking:
+                message = f"{field} came with {spelt(release)}; {effect}."
+                severity = Severity.error_if(rejects)
+                found[field.steps] = config.finding("key-too-new", severity, message, fix, field.key_line)
+    return found
+
+
+def _of_unknown_keys(config: ConfigFile, unknown: list[Slot], target: Target) -> Iterator[Finding]:
+    from shim.assets.config.suggestions import Suggester
+
+    suggester = Suggester(config.name, config.root, target)
+    rejects = _rejects_unknown_keys(config, target)
+    tolerates = config.name == INSTALL_CONFIG and not rejects
+    anchors = _used_anchors(config.root)
+    for slot in unknown:
+        field = slot.field
+        severity, fix = Severity.error_if(rejects), suggester.for_key(slot)
+        if _is_template(field, anchors):
+            if tolerates:
+                continue
+            fix = "Move each anchor (&) in it to the first place that uses it, and remove the key."
+        if rejects:
+            message = f"{_named(field)} is not a key that this installer knows, so it rejects the file."
+        elif tolerates and target.version:
+            message = f"{_named(field)} is not a key that this installer knows, so it has no effect."
+        else:
+            message = f"{_named(field)} is not a known key."
+        if not fix and config.name != INSTALL_CONFIG and not rejects:
+            severity, fix = (
+                Severity.NOTE,
+                f"Remove it, unless it is newer than {spelt(knowledge.NEWEST_RELEASE)}.",
             )
+        fix = fix or "Correct its spelling or indentation, or remove it."
+        yield config.finding("key-unknown", severity, message, fix, field.key_line)
+
+
+def _named(field: Field) -> str:
+    """A comma or a line break can turn part of a password into a key."""
+    value = field.node
+    is_bare = isinstance(value, Scalar) and value.start == value.end
+    holds_secrets = any(str(step).casefold() in knowledge.LOGIN_SECTIONS for step in field.steps[-3:-1])
+    if re.fullmatch(r"[\w.-]{1,50}", str(field.steps[-1])) and not (is_bare and holds_secrets):
+        return str(field)
+    return f"a word under {dotted(field.steps[:-1])}" if len(field.steps) > 2 else "the word here"
+
+
+def _used_anchors(root: Field) -> set[int]:
+    """Where each value that an alias stands for starts."""
+    starts, waiting = set(), [root.node]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Alias):
+            starts.add(node.target.start)
+        elif isinstance(node, Sequence):
+            waiting += node.items
+        elif isinstance(node, Mapping):
+            waiting += (pair.value for pair in node.pairs)
+    return starts
+
+
+def _is_template(field: Field, anchors: set[int]) -> bool:
+    """A top-level key that is there only to hold anchors."""
+    if len(field.steps) != 2:
+        return False
+    if str(field.steps[1]).startswith("x-"):
+        return True
+    span = range(field.node.start, field.node.end)
+    starts = (each.node.start for each in (field, *field.descendants()))
+    return any(start in anchors and start in span for start in starts)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from shim.assets.config.document import Document
-from shim.assets.config.fields import dotted
 from shim.base.errors import describe
 from shim.base.findings import Finding, Severity
 from shim.checks.facts import Facts
@@ -20,13 +19,14 @@ _SUBJECT = "the installer's own validation"
 _PLATFORM = "the config against the platform"
 _PROBES_OFF = "probes are off: add --shim-probes"
 _NO_ACCESS = "the installer lacks working credentials, or the network"
-_MOST_NAMED = 5
+_ORDERLY_FAILURES = (1, 3)  # Exit statuses. A panic's is 2.
 _ON_PREMISES = (None, "none", "external", "baremetal", "vsphere", "nutanix")  # Validated without a login.
+_OWN_RULES = r'invalid "install-config.yaml" file|upconvert'  # They come before the platform is asked.
 _UNANSWERED = (
     r"(?i)dial tcp|proxyconnect|no such host|i/o timeout|deadline exceeded|connection (refused|reset)|x509:"
     r"|send request failed|request send failed|UserInput|NoCredentialProviders|get credentials|clouds\.yaml"
     r"|AuthFailure|ExpiredToken|RequestExpired|InvalidClientTokenId|SignatureDoesNotMatch|AccessDenied"
-    r"|Unauthori[sz]ed|oauth2:|Authentication failed|Throttling|\bEOF\b"
+    r"|Unauthori[sz]ed|oauth2:|Authentication failed|ApiKey|Throttling|\bEOF\b"
 )
 # The installer stops at the first of these, and each has a twin among the quick checks.
 _TWINS = {
@@ -72,6 +72,8 @@ def installer_verdict(facts: Facts) -> Iterator[Result]:
         if _needs_platform(facts):
             reason += ", as when the platform cannot be reached"
         yield NotChecked(_SUBJECT, reason)
+    elif not_made := _lacks_input(reply.error if reply.status else "", facts):
+        yield not_made
     elif reply.status:
         yield from _of_refusal(reply, facts)
     elif _needs_platform(facts) and not facts.settings.may_probe:
@@ -115,37 +117,40 @@ def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
     filled: set[str] = set()
     for steps, value in facts.filled.items():
         filled |= secret_values.in_field(steps, value or "")
-    if not_made := _lacks_input(reply.error, facts):
-        yield not_made
-        return
-    unanswered = [each for each in complaints.within(reply.error) if _is_unanswered(each, facts)]
-    left_out = set(unanswered)
-    found = rejections.findings(reply.error, configs, secrets=filled, unless=left_out.__contains__)
+    asked = _needs_platform(facts) and not re.search(_OWN_RULES, reply.error)
+    unanswered = {each for each in complaints.within(reply.error) if asked and _is_unanswered(each, facts)}
+    found = rejections.findings(reply.error, configs, secrets=filled, unless=unanswered.__contains__)
     yield from (finding for finding in found if not _is_known(finding, facts))
     why_unanswered = _NO_ACCESS if facts.settings.may_probe else _PROBES_OFF
     if any(finding.id in _TWINS for finding in found):
         yield NotChecked(_SUBJECT, "it stops at a wrong key or type: correct those first")
     elif unanswered:
-        yield from (NotChecked(dotted((0, *each.steps)), why_unanswered) for each in unanswered[:_MOST_NAMED])
+        yield NotChecked(_PLATFORM, why_unanswered)
     elif found:
         if _needs_platform(facts):
             yield NotChecked(_PLATFORM, "it may have more to say once the errors are corrected")
     elif _needs_platform(facts) and (not facts.settings.may_probe or re.search(_UNANSWERED, reply.error)):
         yield NotChecked(_PLATFORM, why_unanswered)
     else:
-        words = rejections.evidence_of(reply.error, configs, secrets=filled)
-        message = f"the installer's validation stopped with status {reply.status}, and named no field."
-        fix = "An install would probably stop there too. Check the config against what it says."
-        yield Finding("validation-failed", Severity.WARNING, message, fix, evidence=words or None)
-        yield NotChecked(_SUBJECT, "it did not get to the end")
+        yield from _of_other_ending(
+            reply, rejections.evidence_of(reply.error, configs, secrets=filled), facts
+        )
+
+
+def _of_other_ending(reply: "Reply", words: str, facts: Facts) -> Iterator[Result]:
+    if _needs_platform(facts) and reply.status in _ORDERLY_FAILURES:
+        # Platforms have more ways to lack a login than could be listed.
+        yield NotChecked(_PLATFORM, f"the installer stopped: {words}")
+        return
+    message = f"the installer's validation stopped with status {reply.status}, and named no field."
+    fix = "An install would probably stop there too. Check the config against what it says."
+    yield Finding("validation-failed", Severity.WARNING, message, fix, evidence=words or None)
+    yield NotChecked(_SUBJECT, "it did not get to the end")
 
 
 def _is_unanswered(complaint: "Complaint", facts: Facts) -> bool:
     """Whether it blames a field for a server that could not be asked."""
-    if complaint.kind == "Not found" and complaint.path.casefold().endswith("osimage"):
-        return not facts.settings.may_probe  # Bare metal's images, which it tries to fetch.
-    about_platform = re.search("(?i)platform|baseDomain", complaint.path)
-    return _needs_platform(facts) and bool(about_platform and re.search(_UNANSWERED, complaint.detail))
+    return not facts.settings.may_probe or bool(re.search(_UNANSWERED, complaint.detail))
 
 
 def _lacks_input(error: str, facts: Facts) -> NotChecked | None:
@@ -153,8 +158,11 @@ def _lacks_input(error: str, facts: Facts) -> NotChecked | None:
     if '"nmstatectl": executable file not found' in error:
         return NotChecked("networkConfig", "nmstatectl is not on PATH: install the nmstate package")
     configs = facts.cluster.configs
-    if "missing configuration or manifest file" in error and INSTALL_CONFIG not in configs:
-        return NotChecked(f"the hosts against {INSTALL_CONFIG}", "name its directory with --dir")
+    is_alone = AGENT_CONFIG in configs and INSTALL_CONFIG not in configs
+    if is_alone and not re.search('asset "Agent (Config|Hosts)"', error):
+        return NotChecked(
+            f"the hosts against {INSTALL_CONFIG}", "put both files in one directory, and name it"
+        )
     # The hosts of an agent-config.yaml that was left out would replace those that it complains of.
     left_out = AGENT_CONFIG not in configs and (facts.directory / AGENT_CONFIG).exists()
     if left_out and re.search('asset "(Agent Hosts|NMState Config)"', error):

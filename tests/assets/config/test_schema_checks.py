@@ -41,7 +41,7 @@ def found(facts_for):
 
     def found(*arguments, **options):
         facts = facts_for(*arguments, **options)
-        checks = [each for each in registry.every_check() if each.id in ("schema", "duplicate-keys")]
+        checks = [each for each in registry.every_check() if each.id in ("keys", "values", "duplicate-keys")]
         findings = (*facts.review.findings, *runner.run(checks, facts, {}).findings)
         return [each for each in findings if each.id not in ("letter-case", "architecture-alias")]
 
