@@ -3,7 +3,7 @@ import json
 import pytest
 
 from shim.assets.record import STATE
-from tests.support.slips import agent, install, stamped, verdict
+from tests.support.slips import agent, findings, install, stamped, verdict
 
 V6 = {
     "machineNetwork": [{"cidr": "fd2e::/64"}],
@@ -65,6 +65,11 @@ def test_workers_without_a_subnet_are_a_warning_and_so_is_what_manifests_may_yet
     short = ["warning too-few-node-subnets"]
     assert verdict(tmp_path, install(workers=2, networking=pods("10.128.0.0/21"))) == short
     assert verdict(tmp_path, install(networking=pods("10.128.0.0/22")), command="create manifests") == short
+
+
+def test_a_node_subnet_that_is_too_small_is_shown_at_its_host_prefix(tmp_path):
+    (found,) = findings(tmp_path, install(networking=pods("10.128.0.0/14", prefix=30)))
+    assert "hostPrefix: 30" in (tmp_path / "install-config.yaml").read_text().splitlines()[found.line - 1]
 
 
 def test_the_agent_based_installer_has_stricter_sizes(tmp_path):

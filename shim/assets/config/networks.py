@@ -22,6 +22,7 @@ class Subnet(NamedTuple):
     network: Network
     field: Field | None  # None for the installer's default.
     host_prefix: int | None = None  # Of a cluster network: the size of each node's share.
+    host_prefix_line: int | None = None
 
     @property
     def line(self) -> int | None:
@@ -68,10 +69,7 @@ def cluster_networks(root: Field) -> list[Subnet]:
         return [Subnet(ipaddress.ip_network("10.128.0.0/14"), None, 23)]
     entries = _items(stated)
     subnets = _subnets([entry.child("cidr") for entry in entries])
-    return [
-        subnet._replace(host_prefix=_host_prefix(entry, subnet.network))
-        for subnet, entry in zip(subnets, entries, strict=False)
-    ]
+    return [_with_host_prefix(subnet, entry) for subnet, entry in zip(subnets, entries, strict=False)]
 
 
 def network_type_field(root: Field) -> Field | None:
@@ -231,12 +229,13 @@ def _subnets(fields: list[Field | None]) -> list[Subnet]:
     return subnets
 
 
-def _host_prefix(entry: Field, network: Network) -> int | None:
-    if prefix := whole_number(entry.child("hostPrefix")):
-        return prefix
-    if length := whole_number(entry.child("hostSubnetLength")):
-        return network.max_prefixlen - length
-    return None
+def _with_host_prefix(subnet: Subnet, entry: Field) -> Subnet:
+    new, old = entry.child("hostPrefix"), entry.child("hostSubnetLength")
+    if new and (prefix := whole_number(new)):
+        return subnet._replace(host_prefix=prefix, host_prefix_line=new.line)
+    if old and (length := whole_number(old)):
+        return subnet._replace(host_prefix=subnet.network.max_prefixlen - length, host_prefix_line=old.line)
+    return subnet
 
 
 def _vips(root: Field, *keys: str) -> list[StatedAddress]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from shim.assets.config import networks
 from shim.assets.config.fields import Field
 from shim.base.findings import Finding
+from shim.base.quoting import quoted
 from shim.checks import extra_manifests
 from shim.checks.facts import ConfigFile, Facts
 from shim.checks.registry import config_check, only
@@ -29,9 +30,9 @@ def manual_credentials(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
         return
     if any(map(_holds_credentials, extra_manifests.texts(facts))):
         return
-    fix = "Copy the manifests that ccoctl makes into manifests/."
+    fix = f"Copy the manifests that ccoctl makes into {quoted(facts.directory / 'manifests')}"
     if not config.remembered:
-        fix = "Run `create manifests` first, then copy the manifests that ccoctl makes into manifests/."
+        fix += f", after running: oi-shim create manifests --dir {quoted(facts.directory)}"
     field = config.root.child("credentialsMode")
     yield config.warning(
         "credentials-manifests-missing",

@@ -191,7 +191,11 @@ def _of_node_size(subnet: Subnet, config: ConfigFile, facts: Facts) -> Iterator[
         return
     message = f"hostPrefix {subnet.host_prefix} gives each node {count} addresses, {effect}."
     yield config.finding(
-        "node-subnet-too-small", severity, message, "Use a smaller number: 23 is usual.", subnet.line
+        "node-subnet-too-small",
+        severity,
+        message,
+        "Use a smaller number: 23 is usual.",
+        subnet.host_prefix_line,
     )
 
 
