@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shim.base.findings import Finding, Severity
 from shim.failures import journals, matching
-from shim.failures.bundle import Bundle, lines_of
+from shim.failures.bundle import Bundle
 from shim.failures.excerpts import excerpt, from_start
 from shim.failures.signatures import agent
 from shim.failures.surroundings import Surroundings
@@ -59,8 +59,8 @@ def causes(bundle: Bundle, file: str, surroundings: Surroundings) -> list[Findin
 
 
 def _rows(table: bytes) -> Iterator[_Row]:
-    for line in lines_of(table)[:_MOST_ROWS]:
-        if row := _ROW.match(line):
+    for line in table.split(b"\n", _MOST_ROWS)[:_MOST_ROWS]:
+        if row := _ROW.match(line.decode(errors="replace")):
             hostname = _HOSTNAME.search(row[4])
             failures = [text.replace("\\n", " ").replace("\\", "") for text in _FAILED.findall(row[4])]
             yield _Row(hostname[1] if hostname else row[1], row[2].strip(" +"), row[3], failures)

@@ -5,6 +5,7 @@ A fault that stopped an install goes on being logged, so the end of each file is
 
 import io
 import re
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,7 @@ _LARGEST_PACKED_JOURNAL = 1 << 23
 _LARGEST_JOURNAL = 1 << 28
 _MOST_FILES = 40  # Of each kind.
 _MOST_MACHINES = 9
+_MOST_LINES = 300
 
 _NAME = r"([\w.:-]{1,100})"
 _SERVICE = re.compile(rf"/(?:bootstrap/services|var/log/openshift)/{_NAME}\.json$")
@@ -51,8 +53,8 @@ class Bundle:
     recognised: bool = False
     problem: str | None = None  # Why it was not read to its end.
 
-    def whole_journal(self) -> bytes:
-        """The end of the journal of every unit. It is slow to inflate, and seldom needed."""
+    def lines_of_unit(self, unit: str) -> list[str]:
+        """From the end of the journal of every unit, which is slow to inflate and seldom needed."""
         tail, size = bytearray(), 0
         with suppress(Unreadable):
             for chunk in archives.inflated(io.BytesIO(self.packed_journal)):
@@ -60,8 +62,9 @@ class Bundle:
                 del tail[:-_JOURNAL_TAIL]
                 size += len(chunk)
                 if size > _LARGEST_JOURNAL:
-                    return b""
-        return bytes(tail)
+                    return []
+        lines = (line for line in io.BytesIO(tail) if unit.encode() in line)
+        return [line.decode(errors="replace") for line in deque(lines, _MOST_LINES)]
 
 
 def read(path: Path) -> Bundle:

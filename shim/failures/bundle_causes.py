@@ -22,6 +22,7 @@ _ORDER = ("release-image", "node-image-pull", "crio-configure", "kubelet", "boot
 _ADVISORY = ("resolve-api-url", "resolve-api-int-url", "check-api-url", "check-api-int-url")
 # These time out for a fault that lies elsewhere.
 _WAITS = ("cb-bootstrap", "wait-for-etcd", "wait-for-ceo")
+_UNRESOLVED = "Unable to resolve API_INT_URL"
 _LAST_LINES = 40  # Of a failed service's journal: about one attempt.
 _LASTING = 3  # In a log that is not known to have failed, one or two errors are routine.
 
@@ -73,13 +74,13 @@ class BundleCauses:
         if bootkube is None or "coredns" in self._bundle.containers or self._bundle.master_joined:
             return None
         for failure in bootkube.failures:
-            if failure.stage == "resolve-api-int-url":
-                # The journal may not yet have held the line when the record was made.
-                hit = journals.latest_fault(("Unable to resolve API_INT_URL", *failure.lines))
-                assert hit
-                return self._of_hit(
-                    hit, f"bootkube.service (stage {failure.stage}) failed on the bootstrap machine"
-                )
+            said = [line for line in failure.lines if line.startswith(_UNRESOLVED)]
+            # The journal may lag behind the record. In 4.12 the lookup is part of another stage.
+            if not said and failure.stage == "resolve-api-int-url":
+                said = [_UNRESOLVED]
+            if hit := journals.latest_fault(said):
+                where = f"bootkube.service (stage {failure.stage}) failed on the bootstrap machine"
+                return self._of_hit(hit, where)
         return None
 
     def _of_logs(self) -> Finding | None:
@@ -92,7 +93,7 @@ class BundleCauses:
         bundle = self._bundle
         if "bootkube" not in bundle.services and bundle.packed_journal:
             # From 4.19. It keeps no record, and has no journal of its own in the bundle.
-            lines = [line for line in lines_of(bundle.whole_journal()) if "node-image-pull" in line]
+            lines = bundle.lines_of_unit("node-image-pull")
             if any("retrying" in line for line in lines[-_LASTING:]):
                 yield "node-image-pull.service kept failing on the bootstrap machine", lines
         for unit in ("release-image", "bootkube", "kubelet", "crio"):

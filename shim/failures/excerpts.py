@@ -35,6 +35,11 @@ def excerpt(
     return text
 
 
+def clipped(text: str, longest: int) -> str:
+    """For text that is masked later: cut between words, since half a secret is not recognised."""
+    return text if len(text) <= longest else text[:longest].rpartition(" ")[0]
+
+
 def from_start(text: str) -> int:
     return 0
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from shim.failures import matching
+from shim.failures.excerpts import clipped
 from shim.failures.matching import Hit
 from shim.failures.signatures import agent, machines
 
@@ -36,15 +37,11 @@ def latest_fault(lines: Iterable[str], repeats: int = 1) -> Hit | None:
     return None
 
 
-def message_of(line: str) -> str:
-    return _PREFIX.sub("", line.strip(), count=1)
-
-
 def _faults(lines: Iterable[str]) -> Iterator[Hit]:
     """Latest first."""
     suspect = [line for line in lines if _SUSPECT.search(line)]
     for line in reversed(suspect[-_MOST_LINES:]):
-        if hit := _fault_in(message_of(line)[:_LONGEST_LINE]):
+        if hit := _fault_in(clipped(_PREFIX.sub("", line.strip()), _LONGEST_LINE)):
             yield hit
 
 

@@ -4,7 +4,7 @@ import re
 
 from shim.base.findings import Finding, Severity
 from shim.base.masking import masked
-from shim.failures.excerpts import excerpt, from_start
+from shim.failures.excerpts import clipped, excerpt, from_start
 from shim.failures.surroundings import Surroundings
 from shim.failures.validation_subjects import HOSTS_NOT_READY, Subject, subject_of
 
@@ -33,7 +33,7 @@ class Validations:
         if host not in self._failing and len(self._failing) >= _MOST_HOSTS:
             return
         failing = self._failing.setdefault(host, {})
-        message = message[:_LONGEST_KEPT]
+        message = clipped(message, _LONGEST_KEPT)
         if len(failing) < _MOST_PER_HOST:
             failing[subject_of(message) or " ".join(message.split()[:3])] = (message, line)
 

@@ -14,6 +14,10 @@ GET = 'Get "https://api.demo.example.com:6443/version?timeout=32s": '
 NO_API = "Bootstrap failed to complete: " + GET
 DESTROY = "Failed while preparing to destroy cluster: "
 UNKNOWN = ("fatal", CLUSTER + "something that nobody has seen before")
+AGENT_TIMEOUT = "Bootstrap failed to complete: : bootstrap process timed out: context deadline exceeded"
+NOT_READY = "\nfailed to initialize the cluster: Some cluster operators are still updating: console"
+ROUTE = 'Cluster operator console Degraded is True with X: Get "https://console.apps.demo.example.com": '
+EC2 = CLUSTER + "operation error EC2: RunInstances, https response error StatusCode: 400, api error "
 
 FAILURES = {
     "provider-platform-mismatch": "Provider openshift/local/google v1.0.0 does not have a package available "
@@ -70,13 +74,6 @@ FAILURES = {
     "control-plane-never-formed": "Failed to wait for bootstrapping to complete. This error usually happens",
     "no-workers": "Got 0 worker nodes, 3 master nodes, 0 custom\nfailed to initialize the cluster",
     "operators-not-ready": "failed to initialize the cluster: Some cluster operators are still updating",
-}
-
-AGENT_TIMEOUT = "Bootstrap failed to complete: : bootstrap process timed out: context deadline exceeded"
-NOT_READY = "\nfailed to initialize the cluster: Some cluster operators are still updating: console"
-ROUTE = 'Cluster operator console Degraded is True with X: Get "https://console.apps.demo.example.com": '
-EC2 = CLUSTER + "operation error EC2: RunInstances, https response error StatusCode: 400, api error "
-FAILURES |= {
     "cluster-api-absent": CLUSTER + "failed to run local control plane: failed to open cluster api zip "
     "from mirror",
     "local-webhook-unreachable": CLUSTER + 'failed calling webhook "default.awscluster.x-k8s.io": failed '
@@ -149,6 +146,13 @@ FAILURES |= {
     + "dial tcp: lookup console.apps.demo.example.com: no such host"
     + NOT_READY,
     "ingress-unreachable": ROUTE + "dial tcp [2001:db8::6]:443: i/o timeout" + NOT_READY,
+    "single-node-unsupported": CHECK + "this install method does not support Single Node installation on x",
+    "machine-api-disabled": CHECK + "IPI requires MachineAPI capability",
+    "workloads-unschedulable": CHECK + "invalid configuration. No workers requested but masters are not",
+    "azure-credentials-need-manual-mode": CHECK + "authentication with client certificates is only "
+    "supported in manual credentials mode",
+    "openstack-user-data-too-large": CHECK + "ignition shim exceeds the 64KB limit for nova user data",
+    "bootstrap-not-removed": "error destroying bootstrap resources failed during the destroy bootstrap hook",
     "config-duplicate-key": UNMARSHAL + "error converting YAML to JSON: yaml: unmarshal errors:\n  line "
     '7: key "name" already set in map',
     "config-wrong-type": UNMARSHAL + "error unmarshaling JSON: while decoding JSON: json: cannot "
@@ -158,6 +162,7 @@ FAILURES |= {
 
 # The same failures as other releases, platforms or programs word them.
 REWORDED = [
+    ("agent-configs-put-back", "failed to load AgentConfig or NMStateConfig"),
     ("directory-already-used", "terraform state files alread exist.  There may already be a running cluster"),
     ("platform-none", CHECK + 'cannot create the cluster because "external" is a UPI platform'),
     (

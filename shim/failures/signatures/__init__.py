@@ -21,6 +21,7 @@ SETUP = (
     *directory.DIRECTORY,
     *agent.CREATING,
     *REFUSALS,
+    *waits.DESTROYING_BOOTSTRAP,
     *platforms.LAST_RESORTS,
     *host.LAST_RESORTS,
 )

@@ -18,7 +18,7 @@ CREATING = (
     ),
     Signature(
         "agent-release-unreadable",
-        r"command '\S{0,200}? oc (?:adm release | image) \S{0,1000}? exited with non-zero",
+        r"' exited with non-zero exit code",
         "oc could not read the release image from this host.",
         "Check the pull secret, the mirror's contents, and that this host trusts the mirror's certificate.",
         "pkg/asset/agent/oc.go",
@@ -39,7 +39,7 @@ CREATING = (
     ),
     Signature(
         "agent-configs-put-back",
-        r"failed to load AgentConfig, NMStateConfig,",
+        r"failed to load AgentConfig (?:, | or) NMStateConfig",
         "`agent wait-for` cannot load its state, as happens when configs are put back after the image was "
         "made.",
         "Move install-config.yaml and agent-config.yaml out of the asset directory, and run the command "

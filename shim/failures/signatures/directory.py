@@ -89,4 +89,25 @@ DIRECTORY = (
         "Correct controlPlane.architecture, or use the installer of that architecture's release.",
         "pkg/asset/agent/installconfig.go, pkg/asset/rhcos",
     ),
+    Signature(
+        "single-node-unsupported",
+        r"this install method does not support Single Node installation",
+        "`create cluster` cannot install a single node on this platform.",
+        "Use three control plane replicas, or platform none with `oi-shim agent create image`.",
+        "pkg/asset/machines/master.go",
+    ),
+    Signature(
+        "machine-api-disabled",
+        r"IPI requires MachineAPI capability",
+        "`create cluster` needs the MachineAPI capability, which the config leaves out.",
+        "Add MachineAPI to capabilities.additionalEnabledCapabilities.",
+        "pkg/asset/installconfig/platformprovisioncheck.go",
+    ),
+    Signature(
+        "workloads-unschedulable",
+        r"invalid configuration\. No (?:workers requested but | worker assets available)",
+        "the manifests leave the cluster with no machine to run workloads on.",
+        "Keep the workers' machine sets in openshift/, or set mastersSchedulable: true in the manifests.",
+        "pkg/asset/installconfig, pkg/asset/machines",
+    ),
 )

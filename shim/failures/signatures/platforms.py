@@ -150,6 +150,13 @@ AZURE = (
         "Microsoft Entra ID",
     ),
     Signature(
+        "azure-credentials-need-manual-mode",
+        r"is only supported in manual credentials mode",
+        "the cluster cannot go on using a client certificate or a managed identity.",
+        "Log in with a client secret, or set credentialsMode: Manual and prepare credentials with ccoctl.",
+        "pkg/asset/installconfig/platformcredscheck.go",
+    ),
+    Signature(
         "azure-role-assignment-refused",
         r"perform action 'Microsoft\.Authorization/roleAssignments/write'",
         "the Azure service principal may not assign roles.",
@@ -269,6 +276,13 @@ OPENSTACK = (
         "the OpenStack user lacks a role that the installer needs.",
         "Ask the administrator for a role that allows that request.",
         "Neutron, Nova",
+    ),
+    Signature(
+        "openstack-user-data-too-large",
+        r"exceeds the 64KB limit for nova user data",
+        "the certificates that the bootstrap machine needs do not fit in Nova's user data.",
+        "Keep only the cloud's own authority in the cacert file of clouds.yaml.",
+        "pkg/infrastructure/openstack/preprovision",
     ),
     Signature(
         "openstack-address-taken",

@@ -98,6 +98,16 @@ BOOTSTRAP = (
     ),
 )
 
+DESTROYING_BOOTSTRAP = (
+    Signature(
+        "bootstrap-not-removed",
+        r"error destroying bootstrap resources | failed to delete bootstrap machine",
+        "the bootstrap machine could not be removed. The cluster itself may be sound.",
+        "Run `oi-shim destroy bootstrap --dir {dir}`, then `oi-shim wait-for install-complete --dir {dir}`.",
+        "pkg/destroy/bootstrap/bootstrap.go",
+    ),
+)
+
 # Each would bring on those below it.
 OPERATORS = (
     Signature(
