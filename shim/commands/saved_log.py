@@ -1,6 +1,5 @@
 """`doctor --log`: the report on a failure that has already happened."""
 
-import os
 from pathlib import Path
 
 from shim import cluster
@@ -17,8 +16,8 @@ from shim.installer.commands import CONFIGS
 from shim.run.explaining import LOG
 
 
-def report(file: Path, host: Host, directories: Directories | None = None) -> Report:
-    around = _surroundings(file, directories or Directories(os.environ.get("OI_SHIM_HOME")))
+def report(file: Path, host: Host, directories: Directories) -> Report:
+    around = _surroundings(file, directories)
     explanation = explain.of_file(file, around)
     findings = (*explanation.causes, *explanation.remarks)
     if explanation.resources_left:

@@ -17,6 +17,7 @@ HOST_UNMATCHED = "agent-host-unmatched"
 
 _BLOCKED = ("insufficient", "pending-for-input", "disconnected", "preparing-failed")
 _MOST_ROWS = 500
+_SERVICE_UP = b"Hosts known and ready for cluster installation"
 # As psql prints: id, status_info, status, validations_info.
 _ROW = re.compile(r" *([0-9a-f-]{36}) \|([^|]*+)\| *([a-z-]+) *\|(.*)")
 _FAILED = re.compile(r'"status": ?"(?:failure|error)", ?"message": ?"((?:[^"\\]|\\.)*+)"')
@@ -67,7 +68,9 @@ def _rows(table: bytes) -> Iterator[_Row]:
 
 
 def _of_journal(export: bytes, file: str, surroundings: Surroundings) -> list[Finding]:
-    lines = (found[1].decode(errors="replace") for found in _MESSAGE.finditer(export))
+    # Before 4.15 the archive has no tables to show that the service came up.
+    start = max(export.rfind(_SERVICE_UP), 0)
+    lines = (found[1].decode(errors="replace") for found in _MESSAGE.finditer(export, start))
     hit = journals.latest_fault(lines, repeats=2)
     if hit is None:
         return []

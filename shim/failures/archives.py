@@ -17,7 +17,7 @@ GZIP = b"\x1f\x8b"
 XZ = b"\xfd7zXZ\0"
 
 _CHUNK = 1 << 18
-_XZ_MEMORY = 40 << 20  # Enough for `xz -8`. agent-gather uses -6.
+_XZ_MEMORY = 20 << 20  # Enough for `xz -7`. agent-gather uses -6.
 _LONGEST_HEADER = 1 << 14
 _BLOCK = tarfile.BLOCKSIZE
 _PAX_PATH = re.compile(rb"(?m)^\d+ path=(.*)$")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 # One entry: an object of strings. The file may be cut at either end, so it is not parsed whole.
 _ENTRY = re.compile(r'\{\s*+(?:"\w++"\s*+:\s*+"(?:[^"\\]|\\.)*+"\s*+,?\s*+)++\}')
 _NAME = re.compile(r"[\w.-]{1,60}")
-_LONGEST_MESSAGE = 1 << 13
+_MOST_KEPT = 10  # Of a service's failures, and of the lines of each.
 
 
 class Failure(NamedTuple):
@@ -44,13 +44,13 @@ def read(name: str, text: str) -> Service:
             if repeated:
                 stage = _stage_of(previous)
             times = failures.pop(stage).times if stage in failures else 0
-            lines = tuple(entry.get("errorMessage", "")[-_LONGEST_MESSAGE:].splitlines())
+            lines = tuple(entry.get("errorMessage", "").splitlines()[-_MOST_KEPT:])
             failures[stage] = Failure(stage, entry.get("timestamp", ""), lines, times + (not repeated))
         previous = entry
     restarted_once = "" in failures and failures[""].times == 1 and previous.get("result") != "failure"
     if restarted_once:
         del failures[""]
-    return Service(name, finished, () if finished else tuple(failures.values()))
+    return Service(name, finished, () if finished else tuple(failures.values())[-_MOST_KEPT:])
 
 
 def _entries(text: str) -> Iterator[dict[str, str]]:

@@ -285,6 +285,7 @@ def export(*messages):
     ("files", "expected"),
     [
         (export(REFUSED, REFUSED), ["pull-secret-refused"]),
+        (export(REFUSED, REFUSED, "Hosts known and ready for cluster installation (3/3)"), []),
         (
             export(*["Failed to register cluster with assisted-service: bad VIP"] * 2),
             ["agent-cluster-not-registered"],

@@ -108,6 +108,6 @@ DIRECTORY = (
         r"invalid configuration\. No (?:workers requested but | worker assets available)",
         "the manifests leave the cluster with no machine to run workloads on.",
         "Keep the workers' machine sets in openshift/, or set mastersSchedulable: true in the manifests.",
-        "pkg/asset/installconfig, pkg/asset/machines",
+        "pkg/asset/cluster/tfvars/tfvars.go",
     ),
 )
