@@ -34,7 +34,7 @@ _NAMES = (
 )
 _BALANCING = ("probe-load-balancer", "probe-dns-records", "probe-vips", "vips", "agent-networks")
 _ADDRESSES = ("host-addresses", "static-networks", "agent-interfaces", "rendezvous", "ip-families")
-_POD_NETWORK = ("network-sizes", "network-type-spelling", "ovn-subnets")
+_POD_NETWORK = ("network-sizes", "network-type-spelling", "ovn-subnets", "hidden-addresses")
 _TIME = ("probe-time", "certificate-age")
 _HOSTS = (
     "hosts",
@@ -46,12 +46,12 @@ _HOSTS = (
 )
 _ARCHITECTURE = ("architectures", "probe-release")
 # A timeout that names only its stage. A misspelt key, which the installer drops, can lie behind any of them.
-_ANYTHING = (*_PULLS, *_NAMES, *_BALANCING, *_ADDRESSES, *_POD_NETWORK, *_TIME, *_HOSTS, "schema")
+_ANYTHING = (*_PULLS, *_NAMES, *_BALANCING, *_ADDRESSES, *_POD_NETWORK, *_TIME, *_HOSTS, "keys", "values")
 
 # By a pattern for the cause's id, the ids of the checks.
 BEARING = {
-    "api-never-answered": _ANYTHING,
-    "control-plane-never-formed": _ANYTHING,
+    "api-never-answered": (*_ANYTHING, "host-proxy", "release-override"),
+    "control-plane-never-formed": (*_ANYTHING, "release-override"),
     "bootstrap-service-failed": (*_ANYTHING, "manual-credentials"),
     "agent-bootstrap-incomplete": (*_ANYTHING, "ssh-key"),
     "*-validation-failed": _ANYTHING,
@@ -63,6 +63,7 @@ BEARING = {
     "*-name-unresolved": _NAMES,
     "api-int-unresolved": _NAMES,
     "dns-server-silent": _NAMES,
+    "api-behind-proxy": ("host-proxy",),
     "dns-zone-missing": ("probe-delegation",),
     "api-from-another-install": _BALANCING,
     "ingress-unreachable": _BALANCING,
@@ -76,7 +77,7 @@ BEARING = {
     "no-workers": (*_HOSTS, "network-sizes"),
     "operator-credentials-failing": ("manual-credentials",),
     "operators-not-ready": (*_NAMES, *_BALANCING, *_POD_NETWORK, *_HOSTS, "manual-credentials"),
-    "bare-metal-host-*": (*_HOSTS, "probe-bmcs"),
+    "bare-metal-host-*": (*_HOSTS, "probe-bmcs", "bmc-drivers"),
     "host-inspection-timeout": (*_HOSTS, "probe-bmcs"),
     "ironic-unreachable": _PULLS,
     "infrastructure-timeout": ("probe-vcenters", "host-addresses"),
@@ -86,7 +87,7 @@ BEARING = {
     "part-not-executable": ("asset-storage", "temporary-storage"),
     "nmstatectl-missing": ("nmstatectl",),
     "libvirt-unreachable": ("libvirt",),
-    "local-control-plane-failed": ("control-plane-overrides", "quarantine"),
+    "local-control-plane-failed": ("control-plane-overrides", "quarantine", "default-route"),
 }
 
 # What the probes import only once they are at work, themselves or through their libraries.

@@ -3,7 +3,7 @@
 from shim.failures.signatures.signature import Signature
 
 _GATHER = (
-    "Run `ssh core@RENDEZVOUS_IP agent-gather -O > agent-gather.tar.xz`, "
+    'Run `ssh "core@$(cat {dir}/rendezvousIP)" agent-gather -O > agent-gather.tar.xz`, '
     "then `oi-shim doctor --log agent-gather.tar.xz`."
 )
 
@@ -83,7 +83,7 @@ WAITING = (
         "host-install-failed",
         r"Host (?P<host>[\w.-]{1,100}?): updated status from [a-z-]{1,40}? to error \( (?!Host is part of)",
         "the install failed on host {host}.",
-        _GATHER,
+        "Remove the cause that the host gives, and boot every host from the ISO again.",
         "openshift/assisted-service: internal/host",
     ),
 )

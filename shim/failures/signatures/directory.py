@@ -62,7 +62,7 @@ DIRECTORY = (
         r"(?:failed UserInput:)? EOF"
         r"| missing configuration or manifest file",
         "the asset directory has no install-config.yaml, or an earlier command consumed it.",
-        "Check --dir. `oi-shim config restore --dir {dir}` brings back a config that oi-shim backed up.",
+        "Check --dir. `oi-shim doctor --dir {dir}` says what that directory holds.",
         "pkg/asset/installconfig/platform.go, pkg/asset/agent/manifests",
     ),
     Signature(
@@ -70,9 +70,9 @@ DIRECTORY = (
         r"cluster cannot be created with (?:platform set to 'none' | bootstrapInPlace set)"
         r'| cannot create the cluster because "\w{1,12}" is a UPI platform',
         "`create cluster` cannot make machines for this config: you provide them.",
-        "Run `oi-shim create ignition-configs --dir {dir}` (for one node, `create "
-        "single-node-ignition-config`), or `oi-shim agent create image`. Boot the machines, then run "
-        "`wait-for`.",
+        "Run `oi-shim create ignition-configs --dir {dir}` and boot the machines from those. For one "
+        "node, run `oi-shim create single-node-ignition-config --dir {dir}`. For an agent-based install, "
+        "start in a new directory with `oi-shim agent create image`.",
         "pkg/asset/cluster/cluster.go, pkg/asset/cluster/tfvars",
     ),
     Signature(
@@ -93,7 +93,7 @@ DIRECTORY = (
         "single-node-unsupported",
         r"this install method does not support Single Node installation",
         "`create cluster` cannot install a single node on this platform.",
-        "Use three control plane replicas, or platform none with `oi-shim agent create image`.",
+        "Use three control plane replicas, or platform none and an agent-based install.",
         "pkg/asset/machines/master.go",
     ),
     Signature(

@@ -47,7 +47,8 @@ PROGRAMS = (
         "part-loader-missing",
         _PART + "no such file or directory",
         "a program that the installer unpacked is dynamically linked, and the host lacks its loader.",
-        "Use a host or an image with glibc, not scratch or Alpine. `oi-shim doctor` offers a remedy.",
+        "Use a host or an image with glibc, not scratch or Alpine. `oi-shim doctor --dir {dir}` offers a "
+        "remedy.",
         "pkg/terraform/init.go, pkg/clusterapi/system.go",
     ),
     Signature(
@@ -116,7 +117,7 @@ LAST_RESORTS = (
         "local-control-plane-failed",
         r"failed to run local control plane",
         "the etcd and kube-apiserver that the installer runs on this host did not start.",
-        "Read etcd.log and kube-apiserver.log in .clusterapi_output/, and run `oi-shim doctor`.",
+        "Read etcd.log and kube-apiserver.log in .clusterapi_output/, and run `oi-shim doctor --dir {dir}`.",
         "pkg/clusterapi/system.go",
         last_resort=True,
     ),

@@ -9,7 +9,7 @@ _API = (
 )
 _GATHER = (
     "If there is no log bundle, `oi-shim gather bootstrap --dir {dir} --bootstrap ADDRESS` makes one, "
-    "and `oi-shim doctor --log BUNDLE` reads it."
+    "and `oi-shim doctor --log` reads the file that it names."
 )
 
 API = (
@@ -115,16 +115,15 @@ OPERATORS = (
         r"Got 0 worker nodes, \d{1,3} master nodes"
         r"| minimum worker replica count \(\d{1,4}\) not yet met: current running replicas 0",
         "no worker joined the cluster, so ingress, and all that needs it, cannot run.",
-        "See `oc get csr` and `oc -n openshift-machine-api get machines`, then run `oi-shim wait-for "
-        "install-complete --dir {dir}`.",
+        "See `oi-shim exec --dir {dir} -- oc get csr,machines.machine.openshift.io -A`, then run `oi-shim "
+        "wait-for install-complete --dir {dir}`.",
         "openshift/cluster-authentication-operator, openshift/machine-api-operator",
     ),
     Signature(
         "operator-credentials-failing",
         r"credentials requests are failing to sync",
         "the cluster cannot make platform credentials for its operators.",
-        "See `oc -n openshift-cloud-credential-operator get credentialsrequests -o yaml`, and grant what "
-        "is refused.",
+        "See `oi-shim exec --dir {dir} -- oc get credentialsrequests -A -o yaml`, and grant what is refused.",
         "openshift/cloud-credential-operator",
     ),
     Signature(
@@ -140,8 +139,8 @@ OPERATORS = (
         r'https://[\w-]{1,63}\.apps\.[\w./-]{1,300}"? (?:failed)? : (?:EOF | context deadline exceeded'
         r"| (?:dial|read) tcp \S{1,100}? :443: (?:connect: | read: | i/o timeout))",
         "whatever serves *.apps refuses or drops connections to port 443.",
-        "Point the load balancer's ports 443 and 80 at the machines in `oc -n openshift-ingress get pods "
-        "-o wide`, then run `oi-shim wait-for install-complete --dir {dir}`.",
+        "Point the load balancer's ports 443 and 80 at the machines in `oi-shim exec --dir {dir} -- oc -n "
+        "openshift-ingress get pods -o wide`, then run `oi-shim wait-for install-complete --dir {dir}`.",
         "openshift/cluster-authentication-operator, openshift/console-operator",
     ),
     Signature(
@@ -149,7 +148,8 @@ OPERATORS = (
         r"failed to initialize the cluster | These cluster operators were not stable"
         r"| waiting for openshift-console URL",
         "the control plane is up, but some operators did not settle in time.",
-        "See `oc get clusteroperators`. `oi-shim wait-for install-complete --dir {dir}` goes on waiting.",
+        "See `oi-shim exec --dir {dir} -- oc get clusteroperators`. `oi-shim wait-for install-complete "
+        "--dir {dir}` goes on waiting.",
         "cmd/openshift-install/create.go",
         last_resort=True,
     ),
