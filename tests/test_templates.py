@@ -167,6 +167,11 @@ def test_a_template_in_a_variable_serves_every_step_of_one_cluster_and_no_other(
     assert step("destroy cluster").returncode == 0
 
 
+def test_a_failure_in_a_directory_that_already_had_a_cluster_does_not_advise_starting_again(shim):
+    shim(*START, check=True)
+    assert "start again" not in shim(*START[:4], env={"STANDIN_EXIT": 5}).stderr
+
+
 def test_doctor_judges_the_template_and_writes_nothing(shim, source, tmp_path):
     source.write_text(TEXT + "baseDomain: twice\n")
     report = runs.report(shim, *START[2:])

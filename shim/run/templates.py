@@ -82,6 +82,9 @@ def retry_advice(directory: Path, settings: Settings, choice: Choice, version: s
     """After a failed `create cluster`: the commands for a clean retry with the same release."""
     if not os.path.exists(directory / STATE) or os.path.lexists(directory / INSTALL_CONFIG):
         return None  # Nothing was consumed, so the same command can be repeated.
+    before = cluster.read(directory).state  # Still as it was read before the run.
+    if before.made_cluster or before.metadata_version:
+        return None  # The cluster there is an earlier run's, and may be in use.
     fresh = afresh.new_directory(directory)
     create = f"oi-shim {_same_release(settings, choice, version)} create cluster --dir {quoted(fresh)}"
     if settings.template:

@@ -32,8 +32,7 @@ def run(shim, scratch):
             backups.keep(scratch / str(number), {"install-config.yaml": b"a: b\n"}, directories)
         return create(directory.name)
 
-    none, small, large = medians(5, manifests(0), manifests(200), manifests(2000))
-    detail = f"{small - none:.3f} s, then {large - none:.3f} s"
-    row("2,000 manifests to back up against 200", (large - none) / (small - none), detail=detail)
+    few, many = medians(5, manifests(200), manifests(2000))
+    row("A run with 2,000 manifests against 200", many / few, detail=f"{few:.3f} s, then {many:.3f} s")
     few, many = medians(5, other_backups(100), other_backups(1000))
     row("A run beside 1,000 backups against 100", many / few, detail=f"{few:.3f} s, then {many:.3f} s")

@@ -37,6 +37,8 @@ def _not_json(constant: str) -> NoReturn:
 
 def is_path(text: str) -> bool:
     text = text.strip()
+    if "\n" in text:  # Such as JSON under a // comment.
+        return False
     return text.startswith(("/", "~", "./", "../", "$HOME", "${HOME")) or text.endswith(
         (".pub", ".json", ".txt")
     )

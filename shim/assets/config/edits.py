@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from shim.assets.config.document import Document
 from shim.assets.config.fields import Change, Steps, dotted, shown
+from shim.assets.config.knowledge import MANIFEST_FOLDERS
 from shim.assets.config.references import Reference, Source
 from shim.base.findings import Finding, Severity
+from shim.base.quoting import quoted
 from shim.base.terminal import printable
 
 _MOST_LINES = 10
@@ -43,12 +45,20 @@ class Edit:
 
     def notes(self) -> Iterator[Finding]:
         path = str(self.document.path)
+        fix = f"oi-shim mends this for each run. To mend the file, run: {self._normalize_command}"
         for change in self.changes:
-            fix = "oi-shim mends this for each run; `oi-shim config normalize --write` mends the file."
             yield Finding(change.id, Severity.NOTE, _fault(change), fix, path, change.line)
         for reference in self.references:
             message = f"{dotted(reference.steps)} will be filled with {self._origins(reference)}."
             yield Finding("secret-reference", Severity.NOTE, message, "", path, reference.line)
+
+    @property
+    def _normalize_command(self) -> str:
+        """A manifest is mended only as part of its asset directory."""
+        path = self.document.path
+        is_manifest = path.parent.name in MANIFEST_FOLDERS and "BareMetalHost" in self.document.source.text
+        place = f"--dir {quoted(path.parent.parent)}" if is_manifest else quoted(path)
+        return f"oi-shim config normalize --write {place}"
 
     def sources(self, reference: Reference) -> list[Source]:
         return [source.seen_from(self.document.path.parent) for source in reference.sources]

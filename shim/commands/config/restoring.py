@@ -79,7 +79,8 @@ class Restore(Command):
         if not matches:
             which = f"of {os.path.abspath(directory)}" if self.id is None else f'"{self.id}"'
             raise ShimError(
-                f"there is no backup {which}.\nPick one from `oi-shim config backups` with --from ID."
+                f"there is no backup {which}.\n"
+                "Name one with --from ID. To list them, run: oi-shim config backups"
             )
         return matches[0]
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from shim.assets.config import diff
 from shim.assets.config.fields import Change
 from tests.assets.config.texts import (
     AWS,
+    MANIFEST,
     MARK,
     MARKED_PULL_SECRET,
     METAL,
@@ -190,3 +192,13 @@ def test_a_listed_backup_can_be_restored_into_another_directory(shim, tmp_path, 
     assert shim("config", "backups", "--dir", "new").stdout == "No backups.\n"
     assert shim("config", "restore", "--from", id, "--dir", "new").returncode == 0
     assert (tmp_path / "new/install-config.yaml").read_text() == METAL
+
+
+def test_the_command_that_a_note_gives_mends_that_file(shim, reviewed, assets):
+    (assets / "openshift").mkdir()
+    (assets / "openshift/host.yaml").write_text(MANIFEST)
+    fixes = {each.file: each.fix for each in reviewed(METAL).findings if each.id == "hardware-profile-alias"}
+    assert len(fixes) == 2
+    for fix in fixes.values():
+        shim(*shlex.split(fix.partition("run: oi-shim ")[2]), check=True)
+    assert reviewed().edits == ()
