@@ -83,13 +83,12 @@ def _environment(request: Request, root: Path) -> dict[str, str]:
     if request.online and not request.method:
         return {**os.environ, **private}
     (root / "bin").mkdir()
-    if nmstatectl := programs.find("nmstatectl"):
-        (root / "bin" / "nmstatectl").symlink_to(nmstatectl)
+    (root / "bin" / "oc").symlink_to(programs.find("false") or "/usr/bin/false")
     return {
         **{name: value for name, value in os.environ.items() if name.startswith(_HARMLESS)},
         **private,
         "HOME": str(root / "tmp"),
-        "PATH": str(root / "bin"),
+        "PATH": os.pathsep.join((str(root / "bin"), *os.get_exec_path())),
         **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), _NOWHERE),
         "AWS_EC2_METADATA_DISABLED": "true",
         "GOOGLE_APPLICATION_CREDENTIALS": str(root / "none"),  # Or Google's metadata server is asked.

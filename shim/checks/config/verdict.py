@@ -21,6 +21,7 @@ _PROBES_OFF = "probes are off: add --shim-probes"
 _NO_ACCESS = "the installer lacks working credentials, or the network"
 _ORDERLY_FAILURES = (1, 3)  # Exit statuses. A panic's is 2.
 _ON_PREMISES = (None, "none", "external", "baremetal", "vsphere", "nutanix")  # Validated without a login.
+_NOT_STARTED = (126, 127)  # A wrapper's, or the loader's.
 _OWN_RULES = r'invalid "install-config.yaml" file|upconvert'  # They come before the platform is asked.
 _UNANSWERED = (
     r"(?i)dial tcp|proxyconnect|no such host|i/o timeout|deadline exceeded|connection (refused|reset)|x509:"
@@ -141,6 +142,9 @@ def _of_other_ending(reply: "Reply", words: str, facts: Facts) -> Iterator[Resul
     if _needs_platform(facts) and reply.status in _ORDERLY_FAILURES:
         # Platforms have more ways to lack a login than could be listed.
         yield NotChecked(_PLATFORM, f"the installer stopped: {words}")
+        return
+    if reply.status in _NOT_STARTED:
+        yield NotChecked(_SUBJECT, f"it did not start: {words}")
         return
     message = f"the installer's validation stopped with status {reply.status}, and named no field."
     fix = "An install would probably stop there too. Check the config against what it says."
