@@ -35,7 +35,7 @@ def assets(tmp_path):
 def script(tmp_path):
     def script(body):
         path = tmp_path / "openshift-install"
-        path.write_text(f"#!/bin/sh\nPATH={shlex.quote(os.environ['PATH'])}\nOUT={tmp_path}\n{body}\n")
+        path.write_text(f"#!/bin/sh\nOUT={tmp_path}\n{body}\n")
         path.chmod(0o755)
         return path
 
@@ -157,6 +157,20 @@ def test_an_agent_config_alone_is_blamed_only_for_its_own_faults(tmp_path, scrip
     checks = [each for each in registry.every_check() if each.id == "installer-verdict"]
     outcome = runner.run(checks, assessing.facts_of(tmp_path, runnable=installer), {})
     assert [each.line for each in outcome.findings] == lines
+
+
+def test_an_oc_on_the_path_is_not_used_to_ask_a_registry(verdict, tmp_path, monkeypatch):
+    (tmp_path / "oc").write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")
+    (tmp_path / "oc").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert verdict("! oc adm release info") == runner.Outcome()
+    assert not (tmp_path / "asked").exists()
+
+
+def test_a_wrapper_that_cannot_find_its_installer_is_no_alarm(verdict):
+    outcome = verdict('exec "$HOME/bin/openshift-install"')
+    assert outcome.findings == ()
+    assert "did not start" in outcome.not_checked[0].reason
 
 
 def test_the_platform_counts_as_not_checked_when_it_may_not_be_asked(verdict):
