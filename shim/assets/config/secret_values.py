@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Iterator, Mapping
 
-from shim.assets.config import references
 from shim.assets.config.document import Config, Document
 from shim.assets.config.fields import Steps
 
@@ -29,8 +28,6 @@ def of(configs: Mapping[str, Config]) -> set[str]:
 
 def in_field(steps: Steps, text: str) -> set[str]:
     key = str(steps[-1]).casefold()
-    if text.strip().startswith(references.PREFIX):
-        return set()
     found = set(_private_key_lines(text))
     if key.endswith(_SECRET_ENDINGS):
         found.add(text.strip())
