@@ -164,15 +164,15 @@ def test_with_no_keyring_nothing_is_stored_anywhere(shim, home, backend):
     ]
 
 
-def test_a_backend_that_keeps_plain_files_is_not_used(shim, tmp_path):
-    (tmp_path / "plain.py").write_text(
+def test_a_backend_that_keeps_plain_files_is_not_used(shim, tmp_path, tmp_path_factory):
+    (plugins := tmp_path_factory.mktemp("plugins")).joinpath("plain.py").write_text(
         "from keyring.backend import KeyringBackend\n"
         "class Keyring(KeyringBackend):\n"
         "    priority = 0.5\n"
         "    def get_password(self, service, name): return None\n"
         "    def set_password(self, service, name, value): open('kept', 'w').write(value)\n"
     )
-    env = {"PYTHON_KEYRING_BACKEND": "plain.Keyring", "PYTHONPATH": tmp_path}
+    env = {"PYTHON_KEYRING_BACKEND": "plain.Keyring", "PYTHONPATH": plugins}
     assert "no system keyring" in shim("secret", "set", "bmc", input=MARK, env=env).stderr
     assert not (tmp_path / "kept").exists()
 
