@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shim import host
 from shim.assets import kubeconfig
-from shim.base import console, programs, wrappers
+from shim.base import console, log, programs, wrappers
 from shim.base.errors import CannotRun, NotFound, ShimError, UsageError
 from shim.base.settings import Settings
 from shim.launch import process
@@ -65,7 +65,7 @@ def _become(request: Request, settings: Settings) -> None:
         console.note(f"dry run: would run {command} with the tools of {release}{setting}")
         return
 
-    tools = _tools(needed, toolset, settings)
+    tools = _tools(needed, command, toolset, settings)
     for tool in tools.values():
         store.hold(tool)
     first = [str(tool.path.parent) for tool in tools.values()]
@@ -94,11 +94,17 @@ def _needed_tool(words: tuple[str, ...]) -> str:
     return names.PROVIDERS.get(words[0], "oc")
 
 
-def _tools(needed: str, toolset: Toolset, settings: Settings) -> dict[str, store.Tool]:
+def _tools(needed: str, command: str, toolset: Toolset, settings: Settings) -> dict[str, store.Tool]:
     tools = catalog.stored(toolset, settings)
-    for name in (needed, "oc"):
-        if name not in tools:
-            tools[name] = catalog.obtain(name, toolset, settings)
+    if needed not in tools:
+        tools[needed] = catalog.obtain(needed, toolset, settings)
+    if "oc" not in tools:
+        try:
+            tools["oc"] = catalog.obtain("oc", toolset, settings)
+        except ShimError as error:
+            if command == "oc":
+                raise
+            log.debug(f"{needed} runs without oc: {error}")  # A kit may hold that tool alone.
     return tools
 
 

@@ -91,6 +91,8 @@ class Planning:
     def _for_oc(self, facts: InstallerFacts, means: Means) -> Plan:
         if not (self.host.local and self.command.boots):
             return Plan()
+        if not facts.installer.programs:  # A script may run the installer in a container that has its own.
+            return Plan()
         from shim.remedies import oc_need
 
         need = oc_need.of(self.command, self.cluster, facts.installer.numbers)

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.support import native, runs, standin
+from tests.support.server import answer
 from tests.support.tools import SHIM
 
 pytestmark = pytest.mark.linux
@@ -41,6 +42,12 @@ def test_another_tool_is_fetched_when_it_is_the_command(shim, stored_tools):
     assert stored_tools() == [f"{V}_ccoctl", f"{V}_oc"]
     shim(f"+{V}", "exec", "--", "oc", "mirror")
     assert f"{V}_oc-mirror" in stored_tools()
+
+
+def test_another_tool_runs_even_if_oc_cannot_be_had(mirror, shim):
+    mirror.on(f"openshift-client-linux-{V}.tar.gz", answer(404))
+    assert shim(f"+{V}", "exec", "--", "oc-mirror").stdout.startswith("[oc-mirror]")
+    assert shim(f"+{V}", "exec", "--", "oc", "mirror").returncode == 127
 
 
 def test_any_command_finds_the_tools_first_and_replaces_the_shim(shim, run, tmp_path):

@@ -100,6 +100,14 @@ def test_the_users_own_oc_always_wins(mirror, disconnected, shim, tmp_path, monk
     assert oc_seen(tmp_path) == tmp_path / "bin" / "oc"
 
 
+def test_a_wrapper_script_is_left_to_find_its_own(mirror, disconnected, shim, tmp_path):
+    script = tmp_path / "in-a-container"
+    script.write_text("#!/bin/sh\n")
+    script.chmod(0o755)
+    result = shim("--shim-installer", script, *IMAGE, "--dir", disconnected)
+    assert result.returncode == 0 and " oc " not in result.stderr
+
+
 @pytest.mark.parametrize(("offline", "why"), [(1, "--tools oc --to DIR"), (0, "cannot reach")])
 def test_if_it_cannot_be_had_the_run_goes_on_with_a_warning(
     mirror, disconnected, shim, tmp_path, offline, why
