@@ -2,6 +2,7 @@
 
 import os
 from enum import Enum
+from pathlib import Path
 
 from shim.assets.config import mirrors
 from shim.assets.config.document import Document
@@ -12,6 +13,7 @@ from shim.installer.commands import InstallerCommand
 AGENT_MEDIA = ("agent create image", "agent create pxe-files")
 
 _OS_IMAGE = "OPENSHIFT_INSTALL_OS_IMAGE_OVERRIDE"
+_LARGEST_FILE = 1024 * 1024
 _CONSOLE_TOOL_SINCE = (4, 13)
 _BARE_METAL_ISO_SINCE = (4, 22)
 
@@ -42,13 +44,23 @@ def _takes_mirrored_iso(cluster: Cluster) -> bool:
     root = _install_config(cluster)
     if root is not None and mirrors.entries(root):
         return True
-    # `agent create cluster-manifests` writes this file in any case, with only comments if there are none.
-    registries = cluster.directory / "mirror" / "registries.conf"
-    if not os.path.isfile(registries) or not os.access(registries, os.R_OK):
+    return _names_a_mirror(cluster.directory / "mirror" / "registries.conf")
+
+
+def _names_a_mirror(path: Path) -> bool:
+    """`agent create cluster-manifests` writes this file even with no mirrors. Users write it too."""
+    if not os.path.isfile(path):
         return False
-    with registries.open("rb") as file:
-        lines = file.read(1024 * 1024).splitlines()
-    return any(line.strip().startswith(b"[[registry.mirror]]") for line in lines)
+    import tomllib
+
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            registries = tomllib.loads(file.read(_LARGEST_FILE)).get("registry")
+    except (OSError, ValueError, RecursionError):
+        return False  # The installer will say what is wrong with it.
+    if not isinstance(registries, list):
+        return False
+    return any(isinstance(each, dict) and each.get("mirror") for each in registries)
 
 
 def _is_on_oracle_cloud(cluster: Cluster) -> bool:

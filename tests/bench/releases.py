@@ -27,6 +27,11 @@ def run(python, shim, scratch):
     on_path = home | {"PATH": f"{installer.parent}:{os.environ['PATH']}"}
     seconds(Job([shim, "exec", "--", "oc"], on_path))
     (oc,) = home["OI_SHIM_HOME"].glob("data/tools/*/*/bin/oc")
+    # OI_SHIM_HOME spares the shim an import that most users pay for.
+    text = shim.read_text().replace("import main\n", "import main\nimport platformdirs\n", 1)
+    shim = scratch / "tools-oi-shim"
+    shim.write_text(text)
+    shim.chmod(0o755)
     jobs = {
         "exec, release named": Job([shim, f"+{_VERSION}", "exec", "--", "oc"], home),
         "exec, for a cluster's directory": Job([shim, "exec", "--dir", directory, "--", "oc"], home),

@@ -1,6 +1,7 @@
 """`oi-shim exec`."""
 
 import os
+import shutil
 import sys
 
 import pytest
@@ -76,6 +77,8 @@ def test_a_directory_gives_its_release_and_its_kubeconfig_though_its_installer_i
     installer.unlink()
     path = cluster(tmp_path / "demo", "users: [{user: {exec: {command: my-login}}}]")
     assert shim("exec", "--dir=demo", "--", "oc").stdout == f"[oc] KUBECONFIG={path}\n"
+    shutil.copytree(tmp_path / "demo", tmp_path / "cloned")
+    assert "did not make that directory" in shim("exec", "--dir=cloned", "--", "oc").stderr
 
 
 def test_the_release_is_that_of_the_installer_that_would_run(mirror, shim, tmp_path):

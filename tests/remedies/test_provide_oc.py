@@ -157,5 +157,9 @@ def test_hand_written_mirrors_count_and_an_os_image_of_the_users_own_does_not_ne
     assert need() is None
     registries.write_text('[[registry]]\r\n  [[registry.mirror]]\r\n  location = "mirror.example.com"\r\n')
     assert need() is OcNeed.BASE_ISO
+    registries.write_text("[[registry")
+    assert need() is None
+    registries.write_text('\ufeff[[registry]]\nmirror = [{location = "mirror.example.com"}]\n')
+    assert need() is OcNeed.BASE_ISO
     monkeypatch.setenv("OPENSHIFT_INSTALL_OS_IMAGE_OVERRIDE", "http://127.0.0.1/rhcos.iso")
     assert need() is None
