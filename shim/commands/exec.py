@@ -2,6 +2,7 @@
 
 from plumbum import cli
 
+from shim.base.errors import UsageError
 from shim.commands import executing
 from shim.commands.base import Command
 
@@ -13,5 +14,7 @@ class App(Command):
         "--dir", argname="DIR", help="The asset directory whose release and kubeconfig to use"
     )
 
-    def main(self, command: str, *arguments: str) -> int:  # type: ignore[override]
-        return executing.run(executing.Request(self.directory, (command, *arguments)), self.settings)
+    def main(self, *words: str) -> int:
+        if not words:
+            raise UsageError("oi-shim exec needs a command after --, as in: oi-shim exec -- oc get nodes")
+        return executing.run(executing.Request(self.directory, words), self.settings)

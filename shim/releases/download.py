@@ -90,8 +90,8 @@ def _rest(archive: Archive, part: Path, start: int) -> Iterator[bytes]:
     except transport.Missing as error:
         raise transport.Missing(
             f"{error}, though its directory's checksums list it.\n"
-            "If that is a copy made for a disconnected network, add to it on a connected host:\n"
-            f"oi-shim releases download {_arguments_for(archive)} --to DIR"
+            "If that is a copy for a disconnected network, add to it what this writes on a connected host:\n"
+            f"oi-shim releases download {_arguments_for(archive)} --to ./mirror"
         ) from None
 
 

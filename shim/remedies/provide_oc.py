@@ -43,16 +43,13 @@ def plan(need: OcNeed, facts: InstallerFacts, settings: Settings, *, fetches: bo
     if oc is None and not addresses.may_fetch(settings):
         # Without mirrors the cluster is a connected one, and `offline` is only how the shim is set today.
         severity = Severity.WARNING if need is OcNeed.BASE_ISO else Severity.NOTE
-        fetch = f"oi-shim releases download {toolset.version} --tools oc --to DIR"
-        return _missing(
-            need, severity, f"The shim is offline. OI_SHIM_MIRROR can name what this writes: {fetch}"
-        )
+        return _missing(need, severity, catalog.how_to_carry("oc", toolset))
     if oc is None and not fetches:
         return Plan((Repair(action=_ACTION, summary=summary, provisional=True),))
     try:
         oc = oc or catalog.obtain("oc", toolset, settings)
     except (ShimError, OSError) as error:
-        return _missing(need, Severity.WARNING, f"It could not be fetched: {describe(error)}")
+        return _missing(need, Severity.WARNING, f"The release's own could not be fetched:\n{describe(error)}")
     return Plan((ProvideOc(action=_ACTION, summary=summary, oc=oc),))
 
 

@@ -118,9 +118,9 @@ def test_a_strangers_kubeconfig_cannot_name_a_program(shim, tmp_path, key):
         (["--", "/etc/passwd"], 126, "not an executable file"),
         (["--dir", "absent", "--", "oc"], 2, '"absent" is not a directory'),
         (["--dir", "--", "oc"], 2, "--dir"),
-        (["--"], 2, "oi-shim exec --help"),
+        (["--"], 2, "needs a command after --"),
         (["--bogus", "--", "oc"], 2, "--bogus"),
-        (["--shim-offline", "--", "oc"], 127, "--tools oc --to DIR"),
+        (["--shim-offline", "--", "oc"], 127, "--tools oc --to ./mirror"),
         (["--shim-dry-run", "--", "oc"], 0, f"would run oc with the tools of {V}"),
     ],
 )

@@ -108,7 +108,7 @@ def test_a_wrapper_script_is_left_to_find_its_own(mirror, disconnected, shim, tm
     assert result.returncode == 0 and " oc " not in result.stderr
 
 
-@pytest.mark.parametrize(("offline", "why"), [(1, "--tools oc --to DIR"), (0, "cannot reach")])
+@pytest.mark.parametrize(("offline", "why"), [(1, "--tools oc --to ./mirror"), (0, "cannot reach")])
 def test_if_it_cannot_be_had_the_run_goes_on_with_a_warning(
     mirror, disconnected, shim, tmp_path, offline, why
 ):

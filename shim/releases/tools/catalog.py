@@ -84,6 +84,16 @@ def current(which: str, build: Build, host: Host, settings: Settings) -> Toolset
     return toolset
 
 
+def how_to_carry(name: str, toolset: Toolset) -> str:
+    """Advice for an offline host, to follow another way out."""
+    version, host = toolset.version, toolset.host.platform
+    return (
+        "Or, on a connected host, run:\n"
+        f"oi-shim releases download {version} --host {host} --tools {name} --to ./mirror\n"
+        "Then carry that folder here, and set OI_SHIM_MIRROR to its full path."
+    )
+
+
 def _pulled(spec: PullSpec, settings: Settings, fetch: bool) -> Version | None:
     for tool in store.tools(settings):
         if spec.text in tool.pulled_as:

@@ -182,6 +182,5 @@ def _not_stored(name: str, toolset: Toolset) -> NotFound:
     version, host = toolset.version, toolset.host.platform
     return transport.Offline(
         f"{name} {version} for {host} is not stored, and the shim is offline.\n"
-        "Go online, or name in OI_SHIM_MIRROR a directory that a connected host wrote with:\n"
-        f"oi-shim releases download {version} --host {host} --tools {name} --to DIR"
+        f"Go online. {catalog.how_to_carry(name, toolset)}"
     )
