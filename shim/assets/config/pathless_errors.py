@@ -1,5 +1,6 @@
 """Rejections that give no field's path, such as those of the YAML and JSON decoders."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ from shim.assets.config import nodes
 from shim.assets.config.fields import Field, dotted, shown
 from shim.assets.config.rejected_file import ANY_FIX, REJECTED, RejectedFile, first_line
 from shim.base.findings import Finding
+from shim.base.quoting import quoted
 from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
 
 _YAML_ERROR = re.compile(r"error converting YAML to JSON: (?:yaml: )?(?:line (\d{1,9}): )?(.*)")
@@ -96,7 +98,9 @@ def _unknown_key(found: re.Match[str], file: RejectedFile) -> Finding:
     elif places:  # It does not say which of them it means.
         lines = ", ".join(map(str, sorted(field.key_line for field in places.values())[:10]))
         message = f"the installer does not know the key {shown(found[1])} on one of the lines {lines}."
-    fix = "Check its spelling and indentation. `oi-shim config check` suggests what was meant."
+    fix = "Check its spelling and indentation."
+    if fields and os.path.exists(file.path):
+        fix += f" For what may have been meant, run: oi-shim config check {quoted(file.path)}"
     return file.finding("config-unknown-field", message, fix, line, found[0])
 
 

@@ -15,7 +15,7 @@ _MOST_READ = 100_000
 class RejectedFile:
     def __init__(self, name: str, config: Config | None, secrets: set[str], base: tuple[str, ...] = ()):
         self.base = base  # The steps that the installer's paths leave out.
-        self._path = str(config.path) if config else name
+        self.path = str(config.path) if config else name
         self._secrets = secrets
         root = root_of(config)
         self.finder = Finder(root) if root else None
@@ -25,7 +25,7 @@ class RejectedFile:
         return field.key_line if field else None
 
     def finding(self, id: str, message: str, fix: str, line: int | None, evidence: str) -> Finding:
-        return Finding(id, Severity.ERROR, message, fix, self._path, line, self.evidence(evidence))
+        return Finding(id, Severity.ERROR, message, fix, self.path, line, self.evidence(evidence))
 
     def evidence(self, words: str) -> str:
         words = " ".join(masking.masked(words[:_MOST_READ], self._secrets).split())

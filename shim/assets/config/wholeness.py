@@ -6,6 +6,7 @@ from shim.assets.config import syntax
 from shim.assets.config.document import Document
 from shim.assets.config.nodes import Mapping, Sequence
 from shim.base.findings import Finding, Severity
+from shim.base.quoting import quoted
 from shim.installer.commands import IMAGE_CONFIG, INSTALL_CONFIG
 
 
@@ -14,7 +15,8 @@ def findings(name: str, document: Document) -> Iterator[Finding]:
     yield from _later_documents(document)
     root = next(iter(document.roots), None)
     if root is None or root.null:
-        fix = "Write the config, bring it back with `oi-shim config restore`, or remove the file."
+        restore = f"oi-shim config restore --dir {quoted(document.path.parent)}"
+        fix = f"Write the config, bring it back with `{restore}`, or remove the file."
         severity = Severity.error_if(name != IMAGE_CONFIG)  # Every key of that one may be left out.
         yield Finding("config-empty", severity, "there are no settings in it.", fix, path)
     elif not isinstance(root.value, Mapping):
