@@ -1,6 +1,5 @@
 """Rejections that give no field's path, such as those of the YAML and JSON decoders."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -99,7 +98,7 @@ def _unknown_key(found: re.Match[str], file: RejectedFile) -> Finding:
         lines = ", ".join(map(str, sorted(field.key_line for field in places.values())[:10]))
         message = f"the installer does not know the key {shown(found[1])} on one of the lines {lines}."
     fix = "Check its spelling and indentation."
-    if fields and os.path.exists(file.path):
+    if fields and file.path.exists():
         fix += f" For what may have been meant, run: oi-shim config check {quoted(file.path)}"
     return file.finding("config-unknown-field", message, fix, line, found[0])
 

@@ -1,5 +1,7 @@
 """A config that the installer has refused, and the making of findings about it that hold no secret."""
 
+from pathlib import Path
+
 from shim.assets.config.document import Config, Document
 from shim.assets.config.fields import Field
 from shim.assets.config.locating import Finder
@@ -15,7 +17,7 @@ _MOST_READ = 100_000
 class RejectedFile:
     def __init__(self, name: str, config: Config | None, secrets: set[str], base: tuple[str, ...] = ()):
         self.base = base  # The steps that the installer's paths leave out.
-        self.path = str(config.path) if config else name
+        self.path = config.path if config else Path(name)
         self._secrets = secrets
         root = root_of(config)
         self.finder = Finder(root) if root else None
@@ -25,7 +27,7 @@ class RejectedFile:
         return field.key_line if field else None
 
     def finding(self, id: str, message: str, fix: str, line: int | None, evidence: str) -> Finding:
-        return Finding(id, Severity.ERROR, message, fix, self.path, line, self.evidence(evidence))
+        return Finding(id, Severity.ERROR, message, fix, str(self.path), line, self.evidence(evidence))
 
     def evidence(self, words: str) -> str:
         words = " ".join(masking.masked(words[:_MOST_READ], self._secrets).split())
