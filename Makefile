@@ -1,10 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint demo bench tap tools
+.PHONY: test quick lint demo bench tap tools
 
-test: lint tools
+# With ARGS, the chosen tests install what they need as they go.
+test: lint $(if $(ARGS),,tools)
 	$(BIN)/python -m pytest -n auto -q $(ARGS)
+
+quick: lint
+	$(BIN)/python -m pytest -n auto -q -p tests.support.quick $(ARGS)
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -3,9 +3,9 @@
 import functools
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from shim.base import platforms
 from shim.base.platforms import Platform
@@ -26,8 +26,7 @@ class Lack(Enum):
     LIBRARY = auto()
 
 
-@dataclass(frozen=True)
-class Obstacle:
+class Obstacle(NamedTuple):
     """Why a host cannot execute a program. The text follows the program's name in a sentence."""
 
     lack: Lack
@@ -37,8 +36,7 @@ class Obstacle:
         return self.text
 
 
-@dataclass(frozen=True)
-class Host:
+class Host(NamedTuple):
     platform: Platform
     rosetta: bool = False
     glibc: tuple[int, ...] = ()

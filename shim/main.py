@@ -41,6 +41,7 @@ def main() -> NoReturn:
         status = -interruption.signal
     except Exception as error:
         status = _report(error, own)
+    gc.freeze()  # The collection at exit would take another half a start.
     process.end(status)
 
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support import tools
 from tests.support.tools import SHIM
 
 _PREFIXES = ("OI_SHIM_", "OPENSHIFT_", "TF_", "TEST_ASSET_", "KUBEBUILDER_", "XDG_", "DBUS_", "STANDIN_")
@@ -43,6 +44,8 @@ def run(tmp_path):
     """Run a program in `tmp_path`. `env` adds to the environment; a value of None removes a variable."""
 
     def run(*argv, env=None, cwd=tmp_path, **options):
+        if argv[0] in tools.DEBIAN:
+            tools.system(argv[0])
         merged = {name: str(value) for name, value in (os.environ | (env or {})).items() if value is not None}
         options = {"text": True, "timeout": 200} | options
         if "input" not in options:

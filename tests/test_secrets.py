@@ -12,7 +12,7 @@ import yaml
 
 from shim.base import secrets
 from tests.assets.config.texts import MARK, MARKED_PULL_SECRET, with_pull_secret
-from tests.support import runs, standin
+from tests.support import runs, standin, tools
 from tests.support.tools import SHIM
 
 SERVE = """
@@ -29,6 +29,8 @@ FIND = "import sys; from shim.base import secrets; print(ascii(secrets.find(sys.
 
 @pytest.fixture
 def keyring(monkeypatch, tmp_path_factory):
+    for program in ("dbus-run-session", "gnome-keyring-daemon"):
+        tools.system(program)
     monkeypatch.delenv("PYTHON_KEYRING_BACKEND")
     for name in (
         "DISPLAY",

@@ -11,7 +11,8 @@ def drop_working_directory_from_imports() -> None:
     except OSError:
         return
     installed_in = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    if working != installed_in:
+    named_in_full = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if working != installed_in and working not in named_in_full:
         sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != working]
 
 

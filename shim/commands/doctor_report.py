@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from shim.base.findings import Finding
+from shim.base.findings import Finding, Severity
 from shim.base.quoting import quoted
 from shim.commands import rendering
 from shim.commands.diagnosis import Report
@@ -29,7 +29,8 @@ def print_report(report: Report, assessment: Assessment, *, stored: bool, everyt
         _print_heading(file or "This host, the installer and the directory")
         lines = Excerpts(excerpts[file]) if file in excerpts else None
         for finding in group:
-            _print_finding(finding, lines.of(finding) if lines else None)
+            is_fault = finding.severity is not Severity.NOTE
+            _print_finding(finding, lines.of(finding) if lines and is_fault else None)
     if report.plan:
         _print_heading("Plan")
     for step in report.plan:
@@ -52,14 +53,14 @@ def _worth_showing(report: Report, assessment: Assessment, everything: bool) -> 
         return report.findings
     planned = {note for edit in assessment.facts.review.edits for note in edit.notes()}
     if assessment.remedies:
-        planned.update(each for each in assessment.remedies.findings if each.severity == "note")
+        planned.update(each for each in assessment.remedies.findings if each.severity is Severity.NOTE)
     return [finding for finding in report.findings if finding not in planned]
 
 
 def _print_verdict(report: Report, assessment: Assessment, findings: Sequence[Finding]) -> None:
     style, meaning = _VERDICTS[report.verdict]
     command = f"oi-shim {report.command} --dir {quoted(assessment.facts.directory)}"
-    totals = rendering.totals([each for each in findings if each.severity != "note"])
+    totals = rendering.totals([each for each in findings if each.severity is not Severity.NOTE])
     show((style, f"Verdict: {report.verdict}"))
     sentence = meaning.format(command)
     show(f"{totals}: {sentence}." if totals else f"{sentence[0].upper()}{sentence[1:]}.")

@@ -1,7 +1,7 @@
 """The line that a finding is about, fit to paste into a bug report.
 
 A secret may stand under a misspelt key or in a comment, where no rule would find it. So the line is shown
-with its keys, and with no value but one that the finding's own words repeat.
+with its keys, and with no value but an address or one that the finding's own words repeat.
 """
 
 import re
@@ -14,6 +14,7 @@ from shim.base.masking import MASK
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _KEY = re.compile(r"[ \t-]*[A-Za-z][\w.-]{0,63}:(?=\s|$)")
 _SECRET_FIELD = re.compile(r"(?i)pass|secret|token|key|psk|auth|proxy|bmc\.(?!address|disable)")
+_ADDRESS = re.compile(r"(?i)[0-9a-f]{0,4}(?:[.:-][0-9a-f]{0,4}){2,7}(?:/\d{1,3})?")  # IP or MAC.
 _LONGEST_VALUE = 80
 
 
@@ -45,7 +46,7 @@ class Excerpts:
             return start[0]
         if value and _SECRET_FIELD.search(name):
             return f"{start[0]} {MASK}"
-        if value and _is_repeated(value.text, finding):
+        if value and (_ADDRESS.fullmatch(value.text) or _is_repeated(value.text, finding)):
             written = self._text[value.start : value.end]
             if rest.startswith(written):
                 return f"{start[0]} {written}"

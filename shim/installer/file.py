@@ -8,7 +8,6 @@ from shim.base.errors import CannotRun, NotFound
 from shim.executables import headers
 from shim.executables.program import Damaged, Image
 
-_ARCHIVE = "Unpack it first, or run `oi-shim releases import` on it."
 _AGAIN = "Download or build it again."
 
 
@@ -35,7 +34,12 @@ def images(path: Path, *, linkage: bool) -> tuple[Image, ...]:
     except Damaged as error:
         raise CannotRun(f"the installer {path} is damaged: {error}. {_AGAIN}") from None
     if start.startswith((b"\x1f\x8b", b"PK\x03\x04")) or start[257:262] == b"ustar":
-        raise CannotRun(f"the installer {path} is an archive, not a program. {_ARCHIVE}")
+        from shim.base.quoting import quoted
+
+        raise CannotRun(
+            f"the installer {path} is an archive, not a program.\n"
+            f"Unpack it first, or run: oi-shim releases import {quoted(path)}"
+        )
     if start.lstrip().startswith(b"<"):
         raise CannotRun(f"the installer {path} is a web page, not a program. {_AGAIN}")
     if not found and not start.startswith(b"#!") and b"\0" in start:

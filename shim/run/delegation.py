@@ -10,6 +10,7 @@ from shim.assets.lock import Claim
 from shim.base import console, log
 from shim.base.errors import CannotRun, NotFetched, ShimError
 from shim.base.findings import Severity
+from shim.base.quoting import quoted
 from shim.base.settings import Settings
 from shim.invocation import Invocation
 from shim.launch import hooks, process, supervisor
@@ -36,7 +37,8 @@ def describe(invocation: Invocation, settings: Settings, installer: Choice | Shi
         console.note(f"plan: {step.summary}")
     for hook in (*lifecycle.before, *lifecycle.after):
         console.note(f"plan: running the hook {hook}")
-    if line := not_checked_line(assessment.not_checked, full="use `oi-shim doctor --full`"):
+    thorough = f'oi-shim doctor --full --command "{invocation.command}" --dir {quoted(invocation.directory)}'
+    if line := not_checked_line(assessment.not_checked, full=f"run `{thorough}`"):
         console.note(line)
     if isinstance(installer, ShimError):
         console.note(f"dry run: {installer}; it would be fetched, inspected and run")
@@ -158,7 +160,9 @@ def _refuse_if_blocked(assessment: Assessment) -> None:
             console.warn(str(finding))
     if assessment.remedies and assessment.remedies.cannot_run:
         raise CannotRun("the installer cannot run on this host. Nothing was changed.")
-    refusal = "the installer was not started, and nothing was changed. --shim-force runs it anyway."
+    refusal = "the installer was not started, and nothing was changed."
+    if not assessment.filling.findings:  # Without a secret that the config refers to, it cannot run at all.
+        refusal += " --shim-force runs it anyway."
     if all(finding.severity is Severity.WARNING for finding in assessment.objections):
         refusal = f"strict is set, so a warning is a refusal.\n{refusal.capitalize()}"
     raise ShimError(refusal)

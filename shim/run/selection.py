@@ -89,8 +89,8 @@ class _Search:
             return Choice(path, INSTALLER_NAME)
         raise NotFound(
             f"there is no {INSTALLER_NAME} on PATH, and no other installer was chosen.\n"
-            "Name a release (oi-shim +stable ...) or a file (--shim-installer PATH),\n"
-            "or set a default with `oi-shim releases use VERSION`." + self._way_to_destroy()
+            "To fetch the current release and make it the default, run: oi-shim releases use stable\n"
+            "To use a file instead, name it with --shim-installer." + self._way_to_destroy()
         )
 
     def _way_to_destroy(self) -> str:

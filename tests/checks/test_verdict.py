@@ -13,7 +13,7 @@ from shim.checks import registry, runner
 from shim.installer import validation
 from shim.installer.contents import Installer
 from tests.assets.config.texts import AWS, MARK, with_pull_secret
-from tests.support import assessing, runs
+from tests.support import assessing, runs, tools
 from tests.support.tools import SHIM
 
 NONE = AWS.replace("  aws:\n", "  none: {}\n#")
@@ -209,6 +209,7 @@ def test_a_config_that_names_a_program_is_not_run(verdict, tmp_path, uri):
 def test_no_copy_outlives_a_kill(shim, assets, script, tmp_path, home, watcher_too):
     installer = script("echo $$ > $OUT/pid.new; mv $OUT/pid.new $OUT/pid; exec sleep 600")
     arguments = ["--shim-installer", installer, "config", "check", "--dir", assets]
+    tools.system("ps")
     with subprocess.Popen([SHIM, *arguments, "--full"], start_new_session=True) as process:
         runs.until((tmp_path / "pid").exists)
         hung = int((tmp_path / "pid").read_text())

@@ -21,7 +21,7 @@ def test_list_and_show_give_what_is_needed_to_use_a_cluster(make, own):
     table = own("clusters", "list")
     row = table.out.splitlines()[1].split()
     assert row[:5] + row[6:] == ["prod", infra_id, "aws", "us-east-1", "4.19.1", "installed", str(prod)]
-    assert "has not asked the cloud" in table.err
+    assert "has not asked the platform" in table.err
 
     shown = own("clusters", "show", infra_id).out
     for expected in (

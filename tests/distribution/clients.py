@@ -17,6 +17,7 @@ UV = tools.SHIM.with_name("uv")
 
 
 def call(*argv, cwd=None, env=None):
+    tools.system("git")
     result = subprocess.run(argv, cwd=cwd, env=ENVIRONMENT | (env or {}), capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout

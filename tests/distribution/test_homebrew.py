@@ -23,6 +23,7 @@ _PACKAGING = tools.ROOT / "packaging"
 
 
 def write_tap(*arguments, env=None):
+    tools.system("git")
     command = [sys.executable, _PACKAGING / "tap.py", *arguments]
     result = subprocess.run(command, env=clients.ENVIRONMENT | (env or {}), capture_output=True, text=True)
     assert "Traceback" not in result.stderr, result.stderr

@@ -21,6 +21,7 @@ int fcntl64(int descriptor, int command, long argument) {
 
 def environment():
     """The variables under which a dynamically linked program, such as Python, can take no lock."""
+    tools.system("g++")
     library = tools.TOOLS / "native" / "no-locks.so"
     with tools.locked("native/lockless"):
         if not library.exists():

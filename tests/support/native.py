@@ -27,6 +27,7 @@ def client(label=""):
 
 def needing(lack):
     """A program that needs an absent `loader`, `library` or `glibc`. Its path is the same on every run."""
+    tools.system("g++")
     folder = tools.TOOLS / "native" / lack
     program = folder / "program"
     with tools.locked(f"native/{lack}"):

@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tests.support import tools
 from tests.support.tools import ROOT, SHIM
 
 SAMPLES = ROOT / "tests" / "samples"
@@ -54,12 +55,16 @@ def until(condition, seconds=120):
 
 
 def is_alive(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    state = subprocess.run(
+        [tools.system("ps"), "-o", "stat=", "-p", str(pid)], capture_output=True, text=True
+    ).stdout
     return bool(state.strip()) and not state.strip().startswith("Z")
 
 
 def processes_naming(text):
-    listing = subprocess.run(["ps", "-axww", "-o", "pid=,command="], capture_output=True, text=True).stdout
+    listing = subprocess.run(
+        [tools.system("ps"), "-axww", "-o", "pid=,command="], capture_output=True, text=True
+    ).stdout
     return [int(line.split()[0]) for line in listing.splitlines() if str(text) in line]
 
 

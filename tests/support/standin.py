@@ -106,6 +106,7 @@ def real_provider():
 
 
 def _cached(key, make):
+    tools.need("go")
     name = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
     target = tools.TOOLS / "standins" / _REVISION / name / "openshift-install"
     if not target.exists():

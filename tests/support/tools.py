@@ -50,6 +50,8 @@ DEBIAN = {
     "g++": "g++",  # For cc, with the C library's headers.
     "curl": "curl",
     "pgrep": "procps",
+    "ps": "procps",
+    "flock": "util-linux",
     "unshare": "util-linux",
     "nsenter": "util-linux",
     "mount": "mount",
@@ -64,6 +66,15 @@ DEBIAN = {
 }
 
 
+on_need = None  # See quick.py.
+
+
+def need(name):
+    """Called before any outside tool is used, installed or not."""
+    if on_need:
+        on_need(name)
+
+
 def tool(environment, program):
     """The path of a program in one of the environments above."""
     path = prefix(environment) / "bin" / program
@@ -73,6 +84,7 @@ def tool(environment, program):
 
 def system(program):
     """The path of one of the Debian programs above."""
+    need(program)
     if not _found(program):
         _install_debian([program])
     path = _found(program)
@@ -85,6 +97,7 @@ def _found(program):
 
 
 def prefix(environment):
+    need(environment)
     target = TOOLS / environment
     ready, specs = TOOLS / f"{environment}.ready", repr(CONDA[environment])
     with locked(environment):

@@ -166,5 +166,6 @@ def _installer(cluster: RecordedCluster, invocation: Invocation, settings: Setti
         problem = f"{made.version or 'the installer'}, which made {cluster}, is gone and cannot be fetched"
     raise ShimError(
         f"{problem}. Nothing was destroyed.\n"
-        f"Name an installer: oi-shim clusters destroy {cluster.handle} +VERSION (or --shim-installer PATH)"
+        f"To use the current release instead, run: oi-shim clusters destroy {cluster.handle} +stable\n"
+        "Or name a file with --shim-installer."
     )

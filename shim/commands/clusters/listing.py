@@ -10,7 +10,7 @@ from shim.commands.clusters import describing, naming
 from shim.commands.rendering import print_json, print_lines, print_table
 
 _HEADINGS = ("NAME", "INFRA ID", "PLATFORM", "REGION", "VERSION", "AGE", "STATE", "DIRECTORY")
-_NOT_ASKED = "this is what the shim recorded: it has not asked the cloud or the cluster what is running"
+_NOT_ASKED = "this is what the shim recorded: it has not asked the platform or the cluster what is running"
 
 
 class List(Command):
@@ -26,7 +26,7 @@ class List(Command):
             print_table(_HEADINGS, map(_row, clusters))
             console.note(_NOT_ASKED)
         else:
-            console.note("no cluster is recorded. The shim has not asked the cloud what is running.")
+            console.note("no cluster is recorded. The shim has not asked the platform what is running.")
         return 0
 
 
