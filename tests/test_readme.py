@@ -2,10 +2,12 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 
 from shim.base.settings import OPTIONS
+from tests.guides import story
 from tests.support import standin, tools
 from tests.support.mirror import Mirror
 from tests.support.runs import assets
@@ -27,19 +29,22 @@ def faulty_on_path(tmp_path):
     return {"PATH": f"{installer.parent}:{SHIM.parent}:{os.environ['PATH']}"}
 
 
-@pytest.mark.linux
-def test_the_repair_shown_is_what_happens(run, faulty_on_path):
+def test_the_refusal_shown_is_what_happens(run, tmp_path):
+    story.furnish(Path.home())
+    story.write_agent_configs(tmp_path)
+    story.plant(tmp_path / "lab", story.RENDEZVOUS_IS_VIP)
+    path = f"{standin.build('4.19', light=True).parent}:{SHIM.parent}:{os.environ['PATH']}"
     command, _, shown = block("$ oi-shim").removeprefix("$ ").partition("\n")
-    assert run(*command.split(), env=faulty_on_path).stderr == shown.replace(
-        "amd64", standin.NATIVE.split("/")[1]
-    )
+    result = run(*command.split(), env={"PATH": path})
+    assert (result.returncode, result.stderr) == (125, shown)
 
 
 @pytest.mark.linux
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_each_shell_gets_from_the_readme_to_a_repaired_install(run, faulty_on_path, tmp_path, shell):
     (setup,) = (line for line in block("shell-init").splitlines() if shell in line)
-    script = " || exit 1\n".join([setup, *block("doctor").splitlines()])
+    commands = block("doctor").replace("oi-shim create", "openshift-install create")
+    script = " || exit 1\n".join([setup, *commands.splitlines()])
     result = run("bash" if shell == "bash" else tools.tool("shells", shell), "-c", script, env=faulty_on_path)
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "demo/bootstrap-aws.made").exists()
@@ -48,8 +53,8 @@ def test_each_shell_gets_from_the_readme_to_a_repaired_install(run, faulty_on_pa
 def test_a_user_with_no_installer_is_one_command_from_a_cluster(run, tmp_path):
     assets(tmp_path / "demo")
     with Mirror(tmp_path / "mirror") as mirror:
-        mirror.add("4.18.3", standin.build("4.19", version="4.18.3"))
-        mirror.channel("stable-4.18", "4.18.3")
+        mirror.add("4.19.3", standin.build("4.19", light=True))
+        mirror.channel("stable-4.19", "4.19.3")
         result = run(
             "sh", "-ec", block("+stable"), env=mirror.env | {"PATH": f"{SHIM.parent}:{mirror.env['PATH']}"}
         )
@@ -58,22 +63,28 @@ def test_a_user_with_no_installer_is_one_command_from_a_cluster(run, tmp_path):
 
 
 @pytest.mark.linux
-def test_the_demo_shows_the_failure_and_then_the_repair(run):
-    result = run(*block("make demo").splitlines()[0].split(), cwd=ROOT)
+def test_the_demo_finds_a_slip_explains_a_failure_and_makes_a_repair(run):
+    result = run("sh", "-c", block("make demo").splitlines()[0], cwd=ROOT)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert result.stdout.index("Failed to install provider") < result.stdout.index("Install complete!")
+    in_order = ["a VIP must be free", "too little memory", "Failed to install provider", "Install complete!"]
+    assert re.search(".*".join(in_order), result.stdout, re.DOTALL), result.stdout
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    for page in pages:
+    pages = sorted((ROOT / "docs").rglob("*.md"))
+    broken = []
+    for page in [ROOT / "README.md", *pages]:
         for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text())
-            assert anchor in {
-                "",
-                *(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings),
-            }
-    assert all(f"(docs/{page.name})" in README for page in pages[1:])
+            target = page.parent / (name or page.name)
+            if not target.exists() or anchor not in {"", *anchors(target)}:
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+    assert [page.name for page in pages if f"({page.relative_to(ROOT)})" not in README] == []
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_the_manual_lists_every_setting():
