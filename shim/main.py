@@ -47,8 +47,10 @@ def main() -> NoReturn:
 
 def _installer_command(invocation: Invocation, settings: Settings) -> int:
     untouched = settings.off or is_nested()
-    if not untouched:
-        _recover(invocation, settings)
+    if not untouched and _was_left_staged(invocation):
+        from shim.run import recovery
+
+        recovery.recover(invocation, settings)
     if invocation.traits.uses_assets and (settings.template or settings.name):
         from shim.run import templates
 
@@ -93,28 +95,13 @@ def _own_command(invocation: Invocation, settings: Settings) -> int:
     return commands.run(invocation, settings)
 
 
-def _recover(invocation: Invocation, settings: Settings) -> None:
-    """Put back the user's config if a killed run left the shim's there, once that run's installer is gone."""
-    directory, assessed = invocation.directory, invocation.traits.uses_assets
-    if not (assessed or any(os.path.lexists(directory / name) for name in CONFIGS)):
-        return
+def _was_left_staged(invocation: Invocation) -> bool:
+    directory = invocation.directory
+    if not (invocation.traits.uses_assets or any(os.path.lexists(directory / name) for name in CONFIGS)):
+        return False
     from shim.assets.config.pending import pending
 
-    if not pending(directory):
-        return
-    from shim.assets import lock
-    from shim.assets.config import interrupted, staging
-
-    if not settings.dry_run:
-        with lock.claimed(directory, invocation.command) as claim:
-            if claim.holder is None:
-                staging.recover(directory, settings)
-    if pending(directory):
-        left = interrupted.finding(directory, settings.directories)
-        if left.id != interrupted.UNTRUSTED and settings.dry_run:
-            console.note(str(left))
-        elif left.id == interrupted.UNTRUSTED and not (assessed or settings.dry_run):
-            console.warn(str(left))  # Otherwise it is among the assessment's warnings.
+    return pending(directory)
 
 
 def _report(error: Exception, own: bool) -> int:

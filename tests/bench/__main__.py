@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import growth, size, startup
+from tests.bench import assets, clusters, configs, failures, growth, probes, releases, size, slips, startup
 from tests.support.tools import ROOT
 
 with tempfile.TemporaryDirectory() as name:
@@ -23,13 +23,20 @@ with tempfile.TemporaryDirectory() as name:
         each for each in os.environ if each.startswith("OI_SHIM_") or each.lower().endswith("_proxy")
     ]:
         del os.environ[variable]
-    os.environ.update(OI_SHIM_HOME=str(home), OI_SHIM_OFFLINE="1", HOME=name)
+    os.environ.update(OI_SHIM_HOME=str(home), OI_SHIM_OFFLINE="1", OI_SHIM_PROBES="0", HOME=name)
     os.chdir(scratch)
     print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
     parts = {
         "startup": lambda: startup.run(python, shim, scratch),
-        "size": lambda: size.run(shim, scratch, home),
+        "size": lambda: size.run(python, shim, scratch, home),
         "growth": lambda: growth.run(shim, scratch),
+        "configs": lambda: configs.run(shim, scratch),
+        "slips": lambda: slips.run(shim, scratch),
+        "probes": lambda: probes.run(shim, scratch),
+        "failures": lambda: failures.run(shim, scratch),
+        "releases": lambda: releases.run(python, shim, scratch),
+        "clusters": lambda: clusters.run(shim, scratch),
+        "assets": lambda: assets.run(shim, scratch),
     }
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -34,12 +34,17 @@ def large_installer(sizes):
     return standin.build("4.16", version="4.15.3", faults=parts, light=True, ballast=filled("ballast", 200))
 
 
-def run(shim, scratch, home):
+def run(python, shim, scratch, home):
     installer, small = large_installer(PARTS_OF_700), standin.build("4.16", version="4.15.3", light=True)
     megabytes = installer.stat().st_size / 1e6
 
-    def doctor(path, *arguments):  # It writes no cache, so every run is a first one.
-        return Job([shim, "doctor", "--json", "--shim-installer", path, *arguments])
+    def forget_inspections():
+        shutil.rmtree(home / "cache", ignore_errors=True)
+
+    def doctor(path, *arguments):
+        return Job(
+            [shim, "doctor", "--json", "--shim-installer", path, *arguments], before=forget_inspections
+        )
 
     kinds = {
         "none": "first inspection",
@@ -56,6 +61,10 @@ def run(shim, scratch, home):
         )
         detail = f"{large - startup:.2f} s against sha256sum's {summed:.2f} s on {megabytes:.0f} MB"
         row(work, (large - startup) / summed, 0.25 if cloud == "none" else None, detail=detail)
+
+    again = Job([shim, "doctor", "--shim-installer", installer, "--dir", runs.assets(scratch / "examined")])
+    start, repeat = medians(20, Job([python, "-c", "pass"]), again)
+    row("doctor, repeated", repeat / start, 20, detail=f"{repeat * 1e3:.0f} ms against {start * 1e3:.1f} ms")
 
     def fresh():
         for folder in (home, scratch / "assets", scratch / "out"):
