@@ -64,10 +64,16 @@ def test_a_user_with_no_installer_is_one_command_from_a_cluster(run, tmp_path):
 
 @pytest.mark.linux
 def test_the_demo_finds_a_slip_explains_a_failure_and_makes_a_repair(run):
+    tools.tool("go", "go")  # The demo would install it, which `make quick` must not.
     result = run("sh", "-c", block("make demo").splitlines()[0], cwd=ROOT)
     assert result.returncode == 0, result.stdout + result.stderr
     in_order = ["a VIP must be free", "too little memory", "Failed to install provider", "Install complete!"]
     assert re.search(".*".join(in_order), result.stdout, re.DOTALL), result.stdout
+
+
+def test_each_make_target_is_in_the_makefile():
+    targets = re.findall(r"(?m)^make (\w+)", block("make demo"))
+    assert len(targets) == 3 and all(f"\n{each}:" in (ROOT / "Makefile").read_text() for each in targets)
 
 
 def test_every_link_in_the_manual_leads_somewhere():
