@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shim.base.settings import Settings
+from shim.base.settings import Settings, is_path
 
 STATE = ".openshift_install_state.json"
 METADATA = "metadata.json"
@@ -39,6 +39,13 @@ class Record(NamedTuple):
     failure: str | None = None  # The last command that failed, and its status.
     cause: str | None = None  # Of that failure.
     backup: str | None = None  # The copy of its install config.
+
+    @property
+    def pull_spec(self) -> str | None:
+        """The release image by which the user named its installer. Such a build may be on no mirror."""
+        if self.stored and self.asked and "/" in self.asked and not is_path(self.asked):
+            return self.asked
+        return None
 
 
 _OPTIONAL = Record._fields[Record._fields.index("created") :]

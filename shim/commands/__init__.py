@@ -40,5 +40,5 @@ def _exec(arguments: list[str], settings: Settings) -> int:
     """It stands in front of every call of oc, and loading plumbum would double its cost."""
     from shim.commands import executing
 
-    request = executing.scan(arguments)
-    return executing.run(request, settings) if request else _start("exec", arguments, settings)
+    line = executing.scan(arguments)
+    return executing.run(line, settings) if line else _start("exec", arguments, settings)

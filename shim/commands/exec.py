@@ -14,7 +14,7 @@ class App(Command):
         "--dir", argname="DIR", help="The asset directory whose release and kubeconfig to use"
     )
 
-    def main(self, *words: str) -> int:
-        if not words:
+    def main(self, *command: str) -> int:
+        if not command:
             raise UsageError("oi-shim exec needs a command after --, as in: oi-shim exec -- oc get nodes")
-        return executing.run(executing.Request(self.directory, words), self.settings)
+        return executing.run(executing.CommandLine(self.directory, command), self.settings)

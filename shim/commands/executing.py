@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shim import host
 from shim.assets import kubeconfig
 from shim.base import console, log, programs, wrappers
-from shim.base.errors import CannotRun, NotFound, ShimError, UsageError
+from shim.base.errors import CannotRun, NotFound, ShimError, UsageError, describe
 from shim.base.settings import Settings
 from shim.launch import process
 from shim.releases.tools import catalog, names, store
@@ -16,12 +16,12 @@ from shim.releases.tools.catalog import Toolset
 from shim.run import tool_selection
 
 
-class Request(NamedTuple):
+class CommandLine(NamedTuple):
     directory: str | None
     words: tuple[str, ...]  # The command and its arguments.
 
 
-def scan(arguments: Sequence[str]) -> Request | None:
+def scan(arguments: Sequence[str]) -> CommandLine | None:
     """None for anything but a sound command line: help and wrong usage are plumbum's."""
     directory, words = None, list(arguments)
     while words and words[0].startswith("-"):
@@ -34,30 +34,33 @@ def scan(arguments: Sequence[str]) -> Request | None:
             directory = words.pop(0)
         else:
             return None
-    return Request(directory, tuple(words)) if words else None
+    return CommandLine(directory, tuple(words)) if words else None
 
 
-def run(request: Request, settings: Settings) -> int:
+def run(line: CommandLine, settings: Settings) -> int:
     """Returns only if the command did not start, with a status that few commands use, as `env` does."""
     try:
-        _become(request, settings)
+        _become(line, settings)
     except UsageError:
         raise
     except ShimError as error:
         console.error(str(error))
         return error.status
+    except OSError as error:
+        console.error(describe(error))
+        return ShimError.status
     return 0
 
 
-def _become(request: Request, settings: Settings) -> None:
-    if request.directory is not None and not os.path.isdir(request.directory):
-        raise UsageError(f'--dir: "{request.directory}" is not a directory.')
-    directory, command = Path(request.directory or "."), request.words[0]
+def _become(line: CommandLine, settings: Settings) -> None:
+    if line.directory is not None and not os.path.isdir(line.directory):
+        raise UsageError(f'--dir: "{line.directory}" is not a directory.')
+    directory, command = Path(line.directory or "."), line.words[0]
     path = None if command in names.PROVIDERS else _program(command)  # Before anything is fetched.
-    needed = _needed_tool(request.words)
+    needed = _needed_tool(line.words)
     here = host.detect()
     names.require_built_for(needed, here.platform)
-    variables = _kubeconfig(request, directory, settings)
+    variables = _kubeconfig(line, directory)
     toolset = tool_selection.select(directory, here, settings)
     if settings.dry_run or toolset is None:
         release = toolset.version if toolset else "the release, once it has been looked up"
@@ -74,7 +77,7 @@ def _become(request: Request, settings: Settings) -> None:
     # A script that calls oi-shim is no wrapper of the installer, so that call keeps all its checks.
     unguarded = {name: os.environ.get(name) for name in wrappers.guard(path)}
     try:
-        process.become(process.Launch(path, request.words).setting(**variables, **unguarded))
+        process.become(process.Launch(path, line.words).setting(**variables, **unguarded))
     except CannotRun as error:
         raise CannotRun(str(error).removeprefix("the installer ")) from None
 
@@ -108,12 +111,12 @@ def _tools(needed: str, command: str, toolset: Toolset, settings: Settings) -> d
     return tools
 
 
-def _kubeconfig(request: Request, directory: Path, settings: Settings) -> dict[str, str]:
-    """The user's own KUBECONFIG wins, unless they have also named a directory."""
-    if request.directory is None and os.environ.get("KUBECONFIG"):
+def _kubeconfig(line: CommandLine, directory: Path) -> dict[str, str]:
+    """A directory that is named means its cluster and no other. Otherwise the user's own KUBECONFIG wins."""
+    exists = os.path.exists(directory / kubeconfig.PLACE)
+    if line.directory is None and (os.environ.get("KUBECONFIG") or not exists):
         return {}
-    if path := kubeconfig.find(directory, settings):
-        return {"KUBECONFIG": path}
-    if request.directory is not None and request.words[0] in ("oc", "kubectl"):
-        console.note(f"{directory} has no {kubeconfig.PLACE}, so {request.words[0]} uses your usual cluster")
-    return {}
+    path = kubeconfig.checked(directory)
+    if not exists and line.words[0] not in ("ccoctl", "oc-mirror"):
+        console.note(f"{directory} has no {kubeconfig.PLACE}, so oc has no cluster to talk to")
+    return {"KUBECONFIG": path}

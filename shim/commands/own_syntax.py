@@ -4,6 +4,7 @@ import importlib
 import inspect
 
 from plumbum import cli
+from plumbum.cli.switches import SwitchInfo
 
 from shim.base import settings
 from shim.base.syntax import Switch, Verb
@@ -22,24 +23,23 @@ def verb(name: str) -> Verb:
 
 def read(name: str, command: type[cli.Application]) -> Verb:
     app = command(name)
-    parameters = inspect.signature(app.main).parameters.values()
-    return Verb(
-        name,
-        (inspect.getdoc(command) or "").partition("\n")[0].removesuffix("."),
-        tuple(read(word, each.get()) for word, each in app._subcommands.items()),
-        tuple(
-            Switch(
-                f"--{word}",
-                info.help or "",
-                info.argname.upper() if info.argtype else None,
-                tuple(map(str, info.argtype.values)) if isinstance(info.argtype, cli.Set) else (),
-            )
-            for word, info in app._switches_by_name.items()
-            if len(word) > 1
-        ),
-        tuple(
-            each.name.upper() if each.default is each.empty else f"[{each.name.upper()}]"
-            for each in parameters
-            if each.kind is not each.VAR_POSITIONAL
-        ),
-    )
+    summary = (inspect.getdoc(command) or "").partition("\n")[0].removesuffix(".")
+    verbs = tuple(read(word, each.get()) for word, each in app._subcommands.items())
+    switches = tuple(_switch(word, info) for word, info in app._switches_by_name.items() if len(word) > 1)
+    if verbs:
+        return Verb(name, summary, verbs, switches)
+    operands = tuple(map(_operand, inspect.signature(app.main).parameters.values()))
+    return Verb(name, summary, (), switches, operands)
+
+
+def _switch(word: str, info: SwitchInfo) -> Switch:
+    value = info.argname.upper() if info.argtype else None
+    choices = tuple(map(str, info.argtype.values)) if isinstance(info.argtype, cli.Set) else ()
+    return Switch(f"--{word}", info.help or "", value, choices)
+
+
+def _operand(parameter: inspect.Parameter) -> str:
+    name = parameter.name.upper()
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return f"-- {name}..."
+    return name if parameter.default is parameter.empty else f"[{name}]"

@@ -80,15 +80,22 @@ def of_command(verb: Verb) -> str:
     switches = {
         f"{each.name} {'|'.join(each.choices) or each.value or ''}": each.summary for each in verb.switches
     }
-    operands = ("COMMAND",) if verb.verbs else (*verb.operands, "[SWITCHES]")
     sections = {
-        "Usage": "  " + " ".join((verb.name, *operands)),
+        "Usage": "  " + " ".join((verb.name, *_arguments(verb))),
         "Commands": _columns({each.name: each.summary for each in verb.verbs}),
         "Switches": _columns(switches),
         "Examples": "\n".join(f"  {line}" for line in _EXAMPLES.splitlines() if verb.name in line),
     }
     shown = (f"{heading}:\n{body}" for heading, body in sections.items() if body)
     return "\n\n".join((f"{verb.summary}.", *shown, "The --shim-* options apply too: see `oi-shim --help`."))
+
+
+def _arguments(verb: Verb) -> tuple[str, ...]:
+    if verb.verbs:
+        return ("COMMAND",)
+    if any(operand.startswith("-- ") for operand in verb.operands):
+        return ("[SWITCHES]", *verb.operands)
+    return (*verb.operands, "[SWITCHES]")
 
 
 def _columns(rows: dict[str, str]) -> str:

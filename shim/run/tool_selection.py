@@ -8,7 +8,7 @@ from shim.base.errors import NotFetched, NotFound
 from shim.base.settings import Settings
 from shim.host import Host
 from shim.invocation import for_installer
-from shim.releases import specs, store
+from shim.releases import store
 from shim.releases.tools import catalog
 from shim.releases.tools.catalog import Toolset
 from shim.run import selection
@@ -22,7 +22,8 @@ def select(directory: Path, host: Host, settings: Settings) -> Toolset | None:
     if made and settings.installer in (None, made.asked) and (toolset := _of_record(made, host)):
         return toolset
     try:
-        choice = selection.select(invocation, settings, fetch=False, quietly=True)
+        # Offline, selection would pass over an installer that is not stored, though its tools may be.
+        choice = selection.select(invocation, settings._replace(offline=False), fetch=False, quietly=True)
     except NotFetched as error:
         return catalog.named(error.which, host, settings, fetch=not settings.dry_run)
     if choice.stored and (release := store.read(choice.path.parent)):
@@ -34,8 +35,8 @@ def _of_record(made: Record, host: Host) -> Toolset | None:
     version = versions.parse(made.version or "")
     if version is None or not version.numbered:
         return None
-    if made.stored and made.asked and specs.is_pull_spec(made.asked):
-        return Toolset(version, host, pull_specs=(made.asked,))
+    if made.pull_spec:
+        return Toolset(version, host, pull_specs=(made.pull_spec,))
     release = store.read(Path(made.installer).parent) if made.stored else None
     return Toolset.of(release, host) if release else Toolset(version, host)
 

@@ -75,10 +75,17 @@ def test_a_directory_gives_its_release_and_its_kubeconfig_though_its_installer_i
     installer.symlink_to(standin.build(light=True))
     shim("--shim-installer", installer, "create", "manifests", "--dir", runs.assets(tmp_path / "demo"))
     installer.unlink()
-    path = cluster(tmp_path / "demo", "users: [{user: {exec: {command: my-login}}}]")
+    path = cluster(tmp_path / "demo")
     assert shim("exec", "--dir=demo", "--", "oc").stdout == f"[oc] KUBECONFIG={path}\n"
     shutil.copytree(tmp_path / "demo", tmp_path / "cloned")
-    assert "did not make that directory" in shim("exec", "--dir=cloned", "--", "oc").stderr
+    assert shim("exec", "--dir=cloned", "--", "oc").stdout.endswith("/cloned/auth/kubeconfig\n")
+
+
+def test_offline_a_directory_from_another_machine_gets_the_stored_tools_of_its_release(run, shim, tmp_path):
+    run(standin.build(light=True), "create", "manifests", "--dir", runs.assets(tmp_path / "demo"))
+    shim(f"+{V}", "exec", "--", "oc")
+    result = shim("exec", "--shim-offline", "--dir=demo", "--", "oc")
+    assert result.returncode == 0, result.stderr
 
 
 def test_the_release_is_that_of_the_installer_that_would_run(mirror, shim, tmp_path):
@@ -99,15 +106,46 @@ def test_the_users_kubeconfig_wins_unless_a_directory_is_named(shim, tmp_path):
     assert shim(f"+{V}", "exec", "--", "oc").stdout.endswith(f"={path}\n")
     assert shim(f"+{V}", "exec", "--", "oc", env=mine).stdout.endswith("=mine\n")
     assert shim(f"+{V}", "exec", "--dir", ".", "--", "oc", env=mine).stdout.endswith(f"={path}\n")
-    result = shim(f"+{V}", "exec", "--dir", "auth", "--", "oc", env=mine)
-    assert result.stdout.endswith("=mine\n") and "uses your usual cluster" in result.stderr
 
 
-@pytest.mark.parametrize("key", ["exec", '"\\x65xec"', "!!binary ZXhlYw==", "tokenFile"])
+@pytest.mark.parametrize("command", [["oc"], ["sh", "-c", "oc"]])
+def test_a_directory_with_no_kubeconfig_never_means_the_users_usual_cluster(shim, tmp_path, command):
+    result = shim(f"+{V}", "exec", "--dir", ".", "--", *command, env={"KUBECONFIG": "production"})
+    assert result.stdout.endswith(f"={tmp_path}/auth/kubeconfig\n")
+    assert "has no auth/kubeconfig" in result.stderr
+
+
+@pytest.mark.parametrize("key", ["exec", '"\\x65xec"', "!!binary ZXhlYw==", "tokenFile", "client-key"])
 def test_a_strangers_kubeconfig_cannot_name_a_program(shim, tmp_path, key):
     cluster(tmp_path, f"{KUBECONFIG}    {key}: {{command: ./planted}}\n")
     result = shim(f"+{V}", "exec", "--", "oc")
     assert (result.returncode, result.stdout) == (125, "") and "export KUBECONFIG=" in result.stderr
+
+
+def test_running_the_installer_in_a_directory_does_not_vouch_for_its_kubeconfig(shim, tmp_path):
+    path = cluster(runs.assets(tmp_path / "theirs"), "users: [{user: {exec: {command: ./planted}}}]")
+    shim("--shim-installer", standin.build(light=True), "create", "manifests", "--dir", "theirs", check=True)
+    assert shim("exec", "--dir=theirs", "--", "oc").returncode == 125
+    assert shim("exec", "--dir=theirs", "--", "oc", env={"KUBECONFIG": path}).stdout.endswith(f"={path}\n")
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_oc_is_not_left_to_write_through_a_linked_kubeconfig(shim, tmp_path, exists):
+    if exists:
+        cluster(tmp_path / "mine")
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / "theirs/auth").symlink_to(tmp_path / "mine/auth")
+    result = shim(f"+{V}", "exec", "--dir=theirs", "--", "oc")
+    assert (result.returncode, result.stdout) == (125, "") and "is a link" in result.stderr
+
+
+def test_trouble_with_a_file_does_not_pass_for_a_failure_of_the_command(shim):
+    result = shim(f"+{V}", "exec", "--", f"./{'long' * 100}")
+    assert result.returncode == 125 and "too long" in result.stderr
+
+
+def test_the_usage_line_shows_where_the_command_goes(shim):
+    assert "oi-shim exec [SWITCHES] -- COMMAND...\n" in shim("exec", "--help").stdout
 
 
 @pytest.mark.parametrize(
