@@ -12,6 +12,7 @@ import pytest
 from shim.assets.record import METADATA
 from shim.base.errors import ShimError, UsageError
 from tests.support import records, runs, standin
+from tests.support.mirror import Mirror
 from tests.support.tools import ROOT, SHIM
 
 
@@ -101,8 +102,24 @@ def test_no_other_release_destroys_a_cluster_unless_it_is_named(shim, configure,
     everywhere = {"OI_SHIM_INSTALLER": other, "PATH": f"{other.parent}:{os.environ['PATH']}"}
     refusal = shim("clusters", "destroy", "prod", "--yes", env=everywhere)
     assert refusal.returncode == 1 and "4.19.1, which made prod" in refusal.stderr and destroyed() == []
-    result = shim("clusters", "destroy", "prod", "--yes", "--shim-installer", other)
+    result = shim("clusters", "destroy", "prod", "--yes", "--shim-installer", other, env=everywhere)
     assert result.returncode == 0 and "was made by 4.19.1" in result.stderr
+
+
+def test_a_directory_that_is_used_again_while_the_release_is_fetched_is_left_alone(
+    shim, make, destroyed, tmp_path
+):
+    other, prod = make("other"), make("prod")
+
+    def reuse(handler):
+        shutil.copytree(other, prod, dirs_exist_ok=True)
+        handler.send_file()
+
+    with Mirror(tmp_path / "mirror") as mirror:
+        archive = mirror.add("4.19.2", standin.build("4.19", version="4.19.2"))
+        mirror.on(archive.name, reuse)
+        result = shim("clusters", "destroy", "prod", "--yes", "+4.19.2", env=mirror.env)
+    assert result.returncode == 1 and "nothing was destroyed" in result.stderr and destroyed() == []
 
 
 def test_destroy_shows_the_cluster_and_asks(shim, make, destroyed, tmp_path):

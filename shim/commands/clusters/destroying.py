@@ -62,7 +62,13 @@ class Destroy(Command):
         substitute = ownership.substitute_directory(cluster.id, settings)
         directory = _ready_home(cluster) or _furnish(_emptied_home(cluster) or substitute, cluster)
         invocation = self._invocation(directory)
-        status = delegation.run(invocation, settings, _installer(cluster, invocation, settings))
+        choice = _installer(cluster, invocation, settings)
+        if metadata.of_directory(directory) != cluster.metadata:  # Fetching may have taken minutes.
+            raise ShimError(
+                f"{directory} has changed meanwhile, and nothing was destroyed.\n"
+                f"To try again, run: oi-shim clusters destroy {cluster.handle}"
+            )
+        status = delegation.run(invocation, settings, choice)
         if status:
             console.note(
                 f"{cluster} is still recorded. To try again, run: oi-shim clusters destroy {cluster.handle}"
@@ -81,9 +87,7 @@ class Destroy(Command):
 
 def _without_default_installer(settings: Settings) -> Settings:
     """OI_SHIM_INSTALLER is set for a whole shell, and says nothing of this cluster. +VERSION does."""
-    if settings.installer == os.path.expanduser(os.environ.get("OI_SHIM_INSTALLER", "")):
-        return settings._replace(installer=None)
-    return settings
+    return settings if "installer" in settings.given else settings._replace(installer=None)
 
 
 def _require_metadata(cluster: RecordedCluster) -> None:
@@ -92,9 +96,7 @@ def _require_metadata(cluster: RecordedCluster) -> None:
     if cluster.metadata:
         reason = "its machines were provided by you, so the installer has nothing to remove"
     elif cluster.home:
-        reason = (
-            "it has no metadata.json. It is agent-based, or the installer stopped before it built anything"
-        )
+        reason = "it has no metadata.json. It is agent-based, or the installer stopped before building it"
     else:
         reason = "its directory is gone, and the shim has no copy of a metadata.json from it"
     raise ShimError(
