@@ -12,7 +12,9 @@ from shim import host
 from shim.base import platforms, versions
 from shim.base.errors import NotFound, ShimError
 from shim.host import Host
-from shim.releases.tools import catalog
+from shim.releases import staging
+from shim.releases.sources.registry import find_oc
+from shim.releases.tools import catalog, store
 from shim.releases.tools.catalog import Toolset
 from tests.support import native, runs, standin
 from tests.support.mirror import tarball
@@ -251,3 +253,20 @@ def test_an_empty_store_says_how_to_get_a_release(mirror, shim):
     mirror.channel("stable", V)
     advised = shim("releases", "list").stderr.splitlines()[1].split("oi-shim ")[-1]
     assert len(shim(*advised.split()).stdout.splitlines()) == 2
+
+
+def test_an_unsigned_oc_is_never_the_one_that_is_handed_the_pull_secret(chosen, monkeypatch, tmp_path):
+    def store_oc(version, origin):
+        (program := tmp_path / "oc").write_text(version)
+        draft = store.Tool(
+            program, "oc", versions.parse(version), host.detect().platform, (), "0" * 64, origin
+        )
+        draft = draft._replace(path=store.place(draft, chosen()) / store.BIN / "oc")
+        staging.pack(program, draft.directory, f"{store.BIN}/oc")
+        store.describe(draft)
+        return str(draft.path)
+
+    monkeypatch.setenv("PATH", str(tmp_path / "empty"))
+    signed = store_oc("4.14.3", "mirror")
+    store_oc("4.99.0", "registry")
+    assert find_oc(chosen()) == signed

@@ -64,11 +64,15 @@ def extract_tool(command: str, pull_spec: str, build: Build, work: Path, setting
 
 
 def find_oc(settings: Settings) -> str | None:
-    """The user's own, or else the newest that is stored."""
+    """The user's own, or else the newest that is stored.
+
+    It is handed the pull secret, so one that came unsigned from some registry does not count.
+    """
     if own := programs.find("oc"):
         return own
     here = host.detect()
-    stored = [tool for tool in store.tools(settings) if tool.name == "oc" and tool.runs_on(here)]
+    published = (tool for tool in store.tools(settings) if tool.origin != "registry")
+    stored = [tool for tool in published if tool.name == "oc" and tool.runs_on(here)]
     return str(max(stored, key=lambda tool: tool.version).path) if stored else None
 
 
