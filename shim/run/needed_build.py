@@ -1,7 +1,10 @@
 """Which build of a release a cluster needs, where the user has not said."""
 
 import os
+from collections.abc import Collection
 
+from shim.assets.config import aliases, knowledge
+from shim.base import versions
 from shim.cluster import Cluster
 from shim.installer import commands
 from shim.releases.builds import OR_FIPS, Build
@@ -11,12 +14,19 @@ _SKIP_FIPS_CHECK = "OPENSHIFT_INSTALL_SKIP_HOSTCRYPT_VALIDATION"
 _FIPS_CHECK_WAS_SKIPPED = "install.openshift.io/hostcrypt-check-bypassed"  # The installer's annotation.
 
 
-def needed(cluster: Cluster, wanted: Build, command: str) -> Build:
-    facts = cluster.config.facts if cluster.config else None
+def needed(cluster: Cluster, wanted: Build, command: str, *, by_state: bool = True) -> Build:
+    """`by_state`: a config that has been consumed still says which architecture is being created."""
     payload = wanted.payload
-    if facts and not payload:
-        payload = "multi" if len(facts.architectures) > 1 else min(facts.architectures, default="amd64")
+    if payload is None and cluster.config:
+        payload = _payload_for(cluster.config.facts.architectures)
+    elif payload is None and by_state and commands.named(command).creates and cluster.remembered_config:
+        pools = aliases.fields_of(cluster.remembered_config.roots[0], knowledge.ARCHITECTURE)
+        payload = _payload_for({field.text for field in pools if field.text in versions.PAYLOADS})
     return Build(wanted.host, payload, _flavour(cluster, command))
+
+
+def _payload_for(architectures: Collection[str]) -> str:
+    return "multi" if len(architectures) > 1 else min(architectures, default="amd64")
 
 
 def _flavour(cluster: Cluster, command: str) -> str:

@@ -127,7 +127,7 @@ class _Search:
             catalog.hold(release)
         return Choice(release.path, INSTALLER_NAME, stored=True)
 
-    def _build(self) -> "Build":
+    def _build(self, *, by_state: bool = True) -> "Build":
         from shim.base import platforms
         from shim.releases.builds import Build
 
@@ -137,7 +137,8 @@ class _Search:
         from shim import cluster
         from shim.run import needed_build
 
-        return needed_build.needed(cluster.read(self._invocation.directory), build, self._invocation.command)
+        here = cluster.read(self._invocation.directory)
+        return needed_build.needed(here, build, self._invocation.command, by_state=by_state)
 
     def _recorded_or_warn(self, made: Record) -> Choice | None:
         if wrappers.leads_back(Path(made.installer)):
@@ -158,9 +159,7 @@ class _Search:
         if wrappers.leads_back(path):
             return None
         intact = self._intact(made)
-        asked = made.asked or ""
-        pulled = made.stored and "/" in asked and not is_path(asked)
-        again = asked if pulled else made.version  # A registry's build may be on no mirror.
+        again = made.pull_spec or made.version
         if again and made.stored and self._outgrown(path):
             return self._release(again)
         if intact:
@@ -225,7 +224,7 @@ class _Search:
             catalog.hold(release)
         if release is None:
             return False
-        wanted = self._build()
+        wanted = self._build(by_state=False)  # This very build wrote the state.
         if wanted.of(release.version).flavour == "standard":  # The other builds can do all that it can.
             wanted = wanted._replace(flavour=release.build.flavour)
         return not release.serves(wanted)

@@ -1,4 +1,4 @@
-"""Which build a FIPS cluster gets."""
+"""Which build a cluster gets."""
 
 import json
 
@@ -63,3 +63,28 @@ def test_a_directory_that_was_begun_without_the_check_goes_on_without_it(flavour
     assert flavour("create cluster") == "standard"
     state.write_text(json.dumps({"*installconfig.InstallConfig": {"config": {"fips": True}}}))
     assert flavour("create cluster") == "fips"
+
+
+@pytest.mark.parametrize(
+    ("command", "workers", "payload"),
+    [
+        ("create cluster", "arm64", "arm64"),
+        ("create cluster", "amd64", "multi"),
+        ("destroy cluster", "arm64", None),
+    ],
+)
+def test_a_consumed_config_still_picks_the_architecture_for_creating(tmp_path, command, workers, payload):
+    config = {"controlPlane": {"architecture": "arm64"}, "compute": [{"architecture": workers}]}
+    state = tmp_path / ".openshift_install_state.json"
+    state.write_text(json.dumps({"*installconfig.InstallConfig": {"config": config}}))
+    assert needed_build.needed(cluster.read(tmp_path), Build(platforms.native()), command).payload == payload
+
+
+def test_a_directory_keeps_the_build_that_consumed_its_config(mirror, shim, tmp_path):
+    mirror.add(V)
+    shim(f"+{V}", "create", "manifests", "--dir", runs.assets(tmp_path / "d"), check=True)
+    config = {"controlPlane": {"architecture": "arm64"}}
+    state = tmp_path / "d/.openshift_install_state.json"
+    state.write_text(json.dumps({"*installconfig.InstallConfig": {"config": config}}))
+    plan = shim("create", "ignition-configs", "--dir", "d", "--shim-dry-run")
+    assert "dry run: would run " in plan.stderr
