@@ -192,3 +192,16 @@ def test_the_commands_given_after_a_failure_retry_with_the_same_release(shim, so
     for command in advice:
         shim(*shlex.split(command), check=True)
     assert cluster_name(tmp_path / f"{words[3]}-new") == ("lab" if templated else "demo")
+
+
+def test_a_retry_is_never_given_the_config_of_an_earlier_cluster_at_that_path(run, shim, tmp_path):
+    shim("create", "manifests", "--dir", runs.assets(tmp_path / "d"), check=True)
+    run("rm", "-r", "d")
+    words = ("create", "cluster", "--dir", runs.assets(tmp_path / "d"), "--shim-no-backups")
+    failed = shim(*words, env={"STANDIN_EXIT": 5})
+    assert failed.returncode == 5 and "config restore" not in failed.stderr
+
+
+def test_config_check_takes_the_template_in_place_of_the_directory(shim, source):
+    source.write_text(TEXT + "baseDomain: twice\n")
+    assert "[yaml-duplicate-key]: my t/aws.yaml" in shim("config", "check", *START[4:]).stdout

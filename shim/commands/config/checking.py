@@ -5,6 +5,7 @@ import dataclasses
 from plumbum import cli
 
 from shim.base import versions
+from shim.base.errors import UsageError
 from shim.base.findings import Severity
 from shim.commands import rendering
 from shim.commands.config.subject import OnConfig, unreadable
@@ -20,7 +21,14 @@ class CheckConfig(OnConfig):
     strict = cli.Flag("--strict", help="Exit with 1 for warnings too")
 
     def main(self, file: str = "") -> int:  # type: ignore[override]
-        assessment = self._assess(*self._place(file), means.of_report(self.settings, full=self.full))
+        directory, path = self._place(file)
+        if self.settings.given & {"template", "name"}:
+            from shim.run import templates
+
+            if path:
+                raise UsageError("give a FILE or --shim-template, not both")
+            templates.suppose(None, directory, self.settings)
+        assessment = self._assess(directory, path, means.of_report(self.settings, full=self.full))
         numbers = assessment.facts.target.version
         version = versions.spelt(numbers) if numbers else None
         if self.json:
