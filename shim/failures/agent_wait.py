@@ -11,12 +11,15 @@ _HOST_STATUS = re.compile(r"Host ([\w.:-]{1,253}): updated status from [\w-]+ to
 _WRONG_BOOT = re.compile(r"Host ([\w.:-]{1,253}) Expected the host to boot from disk")
 _NO_CONTACT = ("Cannot access Rendezvous Host", "Waiting for cluster install to initialize")
 _VALIDATED = ("Cluster is ready for install", "Preparing cluster for installation")
+_NOT_READY = "Cluster is not ready for install"
+_BLOCKING = ("insufficient", "pending-for-input", "disconnected", "preparing-failed")
 _INSTALLING = ("Cluster installation in progress", "Finalizing cluster installation")
 
 
 class AgentWait:
     def __init__(self) -> None:
         self.validations = Validations()
+        self.past_validation = False  # Some, such as NTP's, go on failing without blocking the install.
         self.no_contact: LogEntry | None = None  # The latest word on a rendezvous host not yet heard from.
         self.stopped_hosts: dict[str, LogEntry] = {}
 
@@ -38,10 +41,14 @@ class AgentWait:
                 self.validations.failed(found[1], found[2].strip(), record.line)
             else:
                 self.validations.passed(found[1], found[2].strip())
-        elif message.startswith(_VALIDATED):  # Some validations may go on failing without blocking it.
+        elif message.startswith(_VALIDATED):
             self.validations = Validations()
+            self.past_validation = True
+        elif message.startswith(_NOT_READY):
+            self.past_validation = False
         elif message.startswith(_INSTALLING):
             self.validations = Validations()
+            self.past_validation = True
             self.stopped_hosts.clear()
         elif found := _WRONG_BOOT.match(message):
             self._stop(found[1], record)
@@ -51,6 +58,8 @@ class AgentWait:
                 self._stop(found[1], record)
             elif found[2] == "known":
                 self.validations.host_is_ready(found[1])
+            elif found[2] in _BLOCKING:
+                self.past_validation = False
 
     def _stop(self, host: str, record: LogEntry) -> None:
         if len(self.stopped_hosts) < _MOST_HOSTS:

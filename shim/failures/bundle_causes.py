@@ -23,6 +23,7 @@ _ADVISORY = ("resolve-api-url", "resolve-api-int-url", "check-api-url", "check-a
 # These time out for a fault that lies elsewhere.
 _WAITS = ("cb-bootstrap", "wait-for-etcd", "wait-for-ceo")
 _UNRESOLVED = "Unable to resolve API_INT_URL"
+_WRONG_IMAGE = "Expected single docker ref"
 _LAST_LINES = 40  # Of a failed service's journal: about one attempt.
 _LASTING = 3  # In a log that is not known to have failed, one or two errors are routine.
 
@@ -65,7 +66,7 @@ class BundleCauses:
 
     def _elsewhere(self) -> list[Finding]:
         """For a bootstrap that waited in vain, or never began."""
-        found = self._of_api_int() or self._of_logs() or self._of_ignition()
+        found = self._of_api_int() or self._of_node_image() or self._of_logs() or self._of_ignition()
         return [found] if found else []
 
     def _of_api_int(self) -> Finding | None:
@@ -83,6 +84,20 @@ class BundleCauses:
                 return self._of_hit(hit, where)
         return None
 
+    def _of_node_image(self) -> Finding | None:
+        """From 4.19. That service keeps no record, and has no journal of its own in the bundle."""
+        if "bootkube" in self._bundle.services or not self._bundle.packed_journal:
+            return None
+        lines = self._bundle.lines_of_unit("node-image-pull")
+        hit = None
+        if any("retrying" in line for line in lines[-_LASTING:]):
+            hit = journals.latest_fault(lines, _LASTING)
+        # This one ends the service, so it is logged only once.
+        hit = hit or journals.latest_fault(line for line in lines if _WRONG_IMAGE in line)
+        if hit is None:
+            return None
+        return self._of_hit(hit, "node-image-pull.service failed on the bootstrap machine")
+
     def _of_logs(self) -> Finding | None:
         for where, lines in self._logs():
             if hit := journals.latest_fault(lines, _LASTING):
@@ -91,11 +106,6 @@ class BundleCauses:
 
     def _logs(self) -> Iterator[tuple[str, list[str]]]:
         bundle = self._bundle
-        if "bootkube" not in bundle.services and bundle.packed_journal:
-            # From 4.19. It keeps no record, and has no journal of its own in the bundle.
-            lines = bundle.lines_of_unit("node-image-pull")
-            if any("retrying" in line for line in lines[-_LASTING:]):
-                yield "node-image-pull.service kept failing on the bootstrap machine", lines
         for unit in ("release-image", "bootkube", "kubelet", "crio"):
             service = bundle.services.get(unit)
             if not (service and service.finished):

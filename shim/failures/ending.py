@@ -12,6 +12,8 @@ BANNER = "OpenShift Installer "  # The first record of every run, at debug level
 _STILL_WAITING = "Still waiting for the Kubernetes API"
 _EXPIRED = "Bootstrap Ignition-Config Certificate"
 _INTERRUPTED = "Received interrupt signal"
+_QUESTION_INTERRUPTED = re.compile(r'failed to generate asset "[^"]{1,60}": (?:[^:]{1,60}: )?interrupt\s*$')
+_NOT_GATHERED = "Failed to gather bootstrap logs: "
 # The loader's and the shells' words, some of which start with either case.
 _CANNOT_START = (
     "error while loading shared libraries",
@@ -76,6 +78,7 @@ class Ending:
         self.bare_metal_hosts: dict[str, LogEntry] = {}  # The latest word on each.
         self.complaint: LogEntry | None = None  # The latest answer from an API that is not up yet.
         self.bundle: str | None = None  # The name of the log bundle that it made.
+        self.not_gathered: LogEntry | None = None  # Why it made none.
         self._errors = _Latest()
         self._operators = _Latest()
         self._journal = _Latest()
@@ -147,6 +150,8 @@ class Ending:
         if bundle := _BUNDLE.match(message):
             self.bundle = bundle[1]
             return
+        if message.startswith(_NOT_GATHERED):
+            self.not_gathered = record
         if message.startswith("Cluster operator "):
             self._quoting = self._operators
         if self._quoting:
@@ -160,6 +165,7 @@ class Ending:
             return  # From whatever ran the installer.
         self._quoting = self._journal if message.startswith(_ANALYSIS) else None
         self._died = record.level is Level.FATAL
+        self.interrupted |= bool(_QUESTION_INTERRUPTED.search(message))
         self._said_last_words |= self._died or bool(LAST_WORDS.match(message))
         self._gave_up |= self._said_last_words or bool(_GIVING_UP.match(message))
         if not message or (not self._gave_up and _RETRYING.search(message)):

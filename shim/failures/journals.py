@@ -13,11 +13,14 @@ _MOST_LINES = 300
 _LONGEST_LINE = 4000
 
 # Cheap to look for, and in every line that a signature can match.
-_SUSPECT = re.compile(r"rror|ERROR|ailed|nable to|x509|space|fdatasync|sync duration|lookup|does not support")
+_SUSPECT = re.compile(
+    r"rror|ERROR|ailed|nable to|x509|space|fdatasync|sync duration|lookup|does not support|ISA level"
+    r"|Expected single"
+)
 _PULL = re.compile(
     r"pinging (?:container|docker) registry|[Ii]nitializing source|[Rr]eading (?:manifest|blob)|ErrImagePull"
     r"|[Pp]ulling image|unable to pull|copying system image|Source image rejected|Creating importer"
-    r"|unable to read image|error creating build container"
+    r"|unable to read image|error creating build container|invoke skopeo proxy method|writing blob"
 )
 # The source's own error comes last, and a disconnected machine can never reach that.
 _MIRROR = re.compile(r"Mirrors also failed: \[.*?(?=\]\): |$)")

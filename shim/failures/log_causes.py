@@ -11,7 +11,7 @@ from shim.base.masking import masked
 from shim.failures import journals, matching, signatures
 from shim.failures.ending import LAST_WORDS, Ending
 from shim.failures.excerpts import excerpt
-from shim.failures.signatures import agent, platforms, waits
+from shim.failures.signatures import agent, gathering, platforms, waits
 from shim.failures.signatures.signature import Signature
 from shim.failures.surroundings import Surroundings
 from shim.failures.transcript import LogEntry
@@ -24,6 +24,7 @@ _IN_BOOTSTRAP = re.compile(
     r"| failed to wait for bootstrapping"
 )
 _IN_AGENT_WAIT = re.compile(r"(?x) bootstrap process (?:timed out | returned error)")
+_NOTHING_GATHERED = re.compile(r"(?x) failed to gather VM console and bootstrap logs")
 
 
 class LogCauses:
@@ -49,6 +50,8 @@ class LogCauses:
             )
         if _IN_BOOTSTRAP.search(text):
             return self._of_bootstrap()
+        if self._ending.not_gathered and _NOTHING_GATHERED.match(text):
+            return self._match(gathering.GATHERING, [self._ending.not_gathered])
         return self._of_setup()
 
     def failed_in_provisioning(self) -> bool:
@@ -61,7 +64,7 @@ class LogCauses:
         of_terraform = (error for error in self._errors if error.message.lstrip("│ ").startswith("Error: "))
         last_words = (error for error in self._errors if LAST_WORDS.match(error.message))
         error = next(of_terraform, None) or next(last_words, None) or self._errors[-1]
-        message = "oi-shim does not know this failure. The innermost error was:"
+        message = "this failure has no known cause. The innermost error was:"
         evidence = excerpt(error.message, self._surroundings.secrets)
         return Finding(UNKNOWN, Severity.NOTE, message, "", self._file, error.line, evidence)
 
@@ -85,7 +88,9 @@ class LogCauses:
 
     def _of_agent(self) -> list[Finding]:
         wait = self._ending.agent
-        found = wait.validations.causes(self._file, self._surroundings)
+        found = []
+        if not wait.past_validation:
+            found = wait.validations.causes(self._file, self._surroundings)
         found += self._match(agent.WAITING, list(wait.stopped_hosts.values()))
         # For its first two minutes a wait says the other thing, whether or not the host can be reached.
         unreachable = [record for record in self._no_contact() if record.message.startswith("Cannot")]
@@ -112,7 +117,7 @@ class LogCauses:
         rejected = rejections.findings(message, surroundings.configs, secrets=surroundings.secrets)
         if not rejected:
             return self._match(signatures.SETUP, self._errors)
-        found = [self._explained(rejection) for rejection in rejected]
+        found = _without_repeats(self._explained(rejection) for rejection in rejected)
         return deepened(found, self._match(signatures.SETUP, self._errors))
 
     def _explained(self, rejection: Finding) -> Finding:
@@ -130,6 +135,14 @@ class LogCauses:
     ) -> list[Finding]:
         hits = islice(matching.hits(candidates, records), most)
         return [hit.finding(self._file, self._surroundings) for hit in hits]
+
+
+def _without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """One fault outside the config is reported for every field that it kept from being checked."""
+    distinct: dict[tuple[str, str | None], Finding] = {}
+    for finding in findings:
+        distinct.setdefault((finding.message, finding.evidence), finding)
+    return list(distinct.values())
 
 
 def deepened(deeper: list[Finding], others: list[Finding]) -> list[Finding]:

@@ -32,7 +32,9 @@ class Hit(NamedTuple):
             signature.id,
             Severity.ERROR,
             signature.message.format_map(values),
-            signature.fix.format(dir=surroundings.directory_argument),
+            signature.fix.format(
+                dir=surroundings.directory_argument, rendezvous=surroundings.rendezvous_login
+            ),
             file,
             self.line,
             excerpt(self.text, secrets, partial(_position, signature)),

@@ -1,5 +1,6 @@
 """What is known of an install besides its log."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,13 @@ class Surroundings:
     def directory_argument(self) -> str:
         """What follows `--dir` in a command that is advised."""
         return quoted(self.directory) if self.directory else "DIR"
+
+    @property
+    def rendezvous_login(self) -> str:
+        """What follows `ssh`. `agent create config-image` does not write the file with the address."""
+        if self.directory and os.path.isfile(self.directory / "rendezvousIP"):
+            return f'"core@$(cat {self.directory_argument}/rendezvousIP)"'
+        return "core@ADDRESS"
 
 
 def gather(

@@ -18,6 +18,11 @@ AGENT_TIMEOUT = "Bootstrap failed to complete: : bootstrap process timed out: co
 NOT_READY = "\nfailed to initialize the cluster: Some cluster operators are still updating: console"
 ROUTE = 'Cluster operator console Degraded is True with X: Get "https://console.apps.demo.example.com": '
 EC2 = CLUSTER + "operation error EC2: RunInstances, https response error StatusCode: 400, api error "
+UPLOAD = CLUSTER + 'failed to upload: Post "https://esx1.example.com/nfc/52a/disk-0.vmdk": '
+NO_ISO = (
+    "failed to write asset (Agent Installer ISO) to disk: "
+    "cannot generate ISO image due to configuration errors"
+)
 
 FAILURES = {
     "provider-platform-mismatch": "Provider openshift/local/google v1.0.0 does not have a package available "
@@ -96,15 +101,18 @@ FAILURES = {
     "capacity-lacking": EC2 + "InsufficientInstanceCapacity: We currently do not have sufficient capacity",
     "policy-forbids": EC2 + "UnauthorizedOperation: You are not authorized to perform this operation. "
     "User: x is not authorized with an explicit deny in a service control policy",
-    "addresses-exhausted": EC2 + "InsufficientFreeAddressesInSubnet: There are not enough free addresses",
+    "addresses-exhausted": EC2 + "InsufficientFreeAddressesInSubnet: There are not enough free addresses "
+    "in subnet 'subnet-0a' to satisfy the requested number of instances.",
     "rate-limited": CHECK + "error simulating policy: Throttling: Rate exceeded",
-    "aws-credentials-unusable": CHECK + "get identity: failed to refresh cached credentials, token expired",
+    "aws-credentials-unusable": CHECK + "get identity: get credentials: failed to refresh cached "
+    "credentials, the SSO session has expired or is invalid",
     "aws-credentials-temporary": CHECK + "AWS credentials provided by SSOProvider are not valid for default",
     "aws-account-restricted": EC2 + "PendingVerification: Your request for accessing resources is being "
     "validated",
     "aws-network-missing": EC2 + "InvalidSubnetID.NotFound: The subnet ID 'subnet-0a' does not exist",
     "aws-kms-key-unusable": CLUSTER + "Client.InternalError: Client error on launch",
-    "azure-credentials-rejected": CHECK + "AADSTS7000222: The provided client secret keys are expired.",
+    "azure-credentials-rejected": CHECK + '{"error":"unauthorized_client","error_description":"AADSTS700016: '
+    "Application with identifier '0' was not found in the directory 'demo'.",
     "azure-role-assignment-refused": CLUSTER + "The client '0' does not have authorization to perform "
     "action 'Microsoft.Authorization/roleAssignments/write' over scope",
     "azure-permissions-lacking": CLUSTER + "The client '0' does not have authorization to perform action "
@@ -116,18 +124,19 @@ FAILURES = {
     "gcp-credentials-rejected": CHECK + "oauth2: cannot fetch token: 400 Bad Request\nResponse: "
     '{"error":"invalid_grant"}',
     "gcp-permissions-lacking": CLUSTER + "googleapi: Error 403: Required 'compute.networks.create' "
-    "permission",
+    "permission for 'projects/demo/global/networks/demo', forbidden",
     "vsphere-permissions-lacking": CLUSTER + "ServerFaultCode: Permission to perform this operation was "
     "denied.",
     "vsphere-object-missing": CLUSTER + "failed to find resource pool: resource pool '/dc/host/a' not found",
     "vsphere-resources-lacking": CLUSTER + "Insufficient disk space on datastore 'ds1'.",
-    "esxi-unreachable": CLUSTER + "failed to upload: Post "
-    '"https://esx1.example.com/nfc/52a/disk-0.vmdk": dial tcp: lookup '
-    "esx1.example.com: no such host",
-    "openstack-credentials-rejected": CHECK + "got 401 instead: The request you have made requires "
-    "authentication.",
-    "openstack-permissions-lacking": CLUSTER + '{"NeutronError": {"type": "PolicyNotAuthorized"}}',
-    "openstack-address-taken": CLUSTER + '{"NeutronError": {"type": "IpAddressAlreadyAllocated"}}',
+    "esxi-unreachable": UPLOAD + "dial tcp: lookup esx1.example.com on 192.0.2.1:53: server misbehaving",
+    "openstack-credentials-rejected": LOAD + "failed to create a network client: Expected HTTP response code "
+    "[201 202] when accessing [POST https://example.com/v3/auth/tokens], but got 401 instead: "
+    '{"error": {"code": 401, "message": "The request you have made requires authentication."}}',
+    "openstack-permissions-lacking": CLUSTER + '{"NeutronError": {"type": "PolicyNotAuthorized", "message": '
+    '"rule:create_network is disallowed by policy"}}',
+    "openstack-address-taken": CLUSTER + '{"NeutronError": {"type": "IpAddressAlreadyAllocated", '
+    '"message": "IP address 192.0.2.5 already allocated in subnet 0a"}}',
     "agent-iso-not-fetched": CHECK + "failed to get base ISO image: bad status: 403 Forbidden",
     "agent-release-unreadable": CHECK + "command '/usr/bin/oc adm release info --image-for=x "
     "r.example.com/r' exited with non-zero exit code 1: unauthorized",
@@ -153,6 +162,19 @@ FAILURES = {
     "supported in manual credentials mode",
     "openstack-user-data-too-large": CHECK + "ignition shim exceeds the 64KB limit for nova user data",
     "bootstrap-not-removed": "error destroying bootstrap resources failed during the destroy bootstrap hook",
+    "controllers-still-running": CLUSTER + "failed to run local control plane: failed to unpack cluster-api "
+    'binary: failed to extract "/demo/cluster-api/etcd": open /demo/cluster-api/etcd: text file busy',
+    "certificate-misnamed": UPLOAD + "tls: failed to verify certificate: x509: certificate is valid for "
+    "192.0.2.7, not 192.0.2.8",
+    "agent-image-already-made": NO_ISO,
+    "gather-address-missing": "must provide bootstrap host address",
+    "gather-key-refused": "failed to create SSH client: failed to use the provided keys for authentication: "
+    "ssh: handshake failed: ssh: unable to authenticate, attempted methods [none publickey]",
+    "gather-host-unreachable": "failed to connect to the bootstrap machine: dial tcp 192.0.2.4:22: connect: "
+    "connection refused",
+    "ingress-load-balancer-refused": ROUTE + "dial tcp: lookup console.apps.demo.example.com: no such host\n"
+    "Cluster operator ingress Available is False with IngressUnavailable: LoadBalancerReady=False "
+    "(SyncLoadBalancerFailed: failed to ensure load balancer: TooManyLoadBalancers)" + NOT_READY,
     "config-duplicate-key": UNMARSHAL + "error converting YAML to JSON: yaml: unmarshal errors:\n  line "
     '7: key "name" already set in map',
     "config-wrong-type": UNMARSHAL + "error unmarshaling JSON: while decoding JSON: json: cannot "
@@ -162,6 +184,25 @@ FAILURES = {
 
 # The same failures as other releases, platforms or programs word them.
 REWORDED = [
+    (
+        "credentials-absent",
+        LOAD + "failed to create install config: [controlPlane.platform.aws: Internal error: failed to "
+        "create EC2 client: EOF, compute[0].platform.aws: Internal error: failed to create EC2 client: EOF]",
+    ),
+    ("gcp-credentials-rejected", CHECK + 'auth: "invalid_grant" "Invalid JWT Signature."'),
+    ("dns-records-taken", CLUSTER + "error creating private hosted zone: ConflictingDomainExists: The VPC"),
+    ("esxi-unreachable", UPLOAD + "read tcp 192.0.2.1:4000->192.0.2.7:443: read: connection reset by peer"),
+    ("esxi-unreachable", UPLOAD + "context deadline exceeded"),
+    (
+        "openstack-credentials-rejected",
+        LOAD + "You must provide exactly one of DomainID or DomainName in a Scope with ProjectName",
+    ),
+    (
+        "gather-address-missing",
+        'error getting infrastructure provider: platform "none" does not support automated infrastructure '
+        "provisioning",
+    ),
+    ("oc-missing", f"{NO_ISO}\n{FAILURES['oc-missing']}"),
     ("agent-configs-put-back", "failed to load AgentConfig or NMStateConfig"),
     ("directory-already-used", "terraform state files alread exist.  There may already be a running cluster"),
     ("platform-none", CHECK + 'cannot create the cluster because "external" is a UPI platform'),
@@ -209,6 +250,7 @@ ON_MACHINES = {
     "pull-registry-failing": _MANIFEST + "received unexpected HTTP status: 503 Service Unavailable",
     "machine-architecture-mismatch": "ERROR: release image arch arm64 does not match host arch amd64",
     "machine-cpu-too-old": "Fatal glibc error: CPU does not support x86-64-v2",
+    "machine-boot-image-wrong": "Expected single docker ref, found:",
     "machine-disk-full": "Error: copying system image: write /var/tmp/storage1/1: no space left on device",
     "machine-clock-behind": _PING + _DATED + "before 2024-06-01T00:00:00Z",
     "certificates-expired": 'Failed to list nodes: Get "https://api-int.demo:6443": ' + _DATED + "after 2023",

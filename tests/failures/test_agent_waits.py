@@ -2,6 +2,8 @@
 
 import pytest
 
+from shim.failures import explain
+from shim.failures.surroundings import Surroundings
 from tests.failures.examples import AGENT_TIMEOUT, BANNER, GET
 from tests.failures.logs import causes, explained, ids, log_file, terminal
 
@@ -114,3 +116,25 @@ def test_a_validation_that_did_not_block_the_install_is_not_blamed(log, later):
 )
 def test_the_last_word_on_the_hosts_decides(log, records, expected):
     assert ids(log(BANNER, *records)) == expected
+
+
+@pytest.mark.parametrize(
+    "setback",
+    [
+        "Cluster is not ready for install. Check validations",
+        "Host master-0: updated status from known to insufficient (Host does not meet the requirements)",
+    ],
+)
+def test_a_validation_that_fails_once_the_install_is_under_way_counts_only_if_that_stops(log, setback):
+    preparing = ("info", "Preparing cluster for installation")
+    assert ids(log(BANNER, preparing, fails("master-0", VALIDATIONS[0][0]))) == []
+    assert ids(log(("info", setback))) == ["host-validation-failed"]
+
+
+def test_the_advice_reads_the_rendezvous_address_from_its_file_only_if_there_is_one(log, tmp_path):
+    def advice():
+        return explain.of_log(log(BANNER, TIMEOUT), Surroundings(tmp_path)).causes[0].fix
+
+    assert "ssh core@ADDRESS " in advice()
+    (tmp_path / "rendezvousIP").write_text("192.0.2.10")
+    assert f'ssh "core@$(cat {tmp_path}/rendezvousIP)" ' in advice()

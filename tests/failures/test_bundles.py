@@ -148,6 +148,13 @@ def test_the_node_images_pull_is_found_in_the_packed_journal(read):
     )
 
 
+def test_a_wrong_boot_image_is_named_though_it_is_logged_once(read):
+    prefix = "Tue 2024-01-02 03:04:05 UTC bootstrap node-image-pull.service[1234]: "
+    lines = f"{prefix}{ON_MACHINES['machine-boot-image-wrong']}\n" + f"{prefix}ostree/container/image/x\n" * 2
+    files = PULLED | {"bootstrap/journals/journal.log.gz": gzip.compress(lines.encode())}
+    assert ids(read(files)) == ["machine-boot-image-wrong"]
+
+
 def test_a_healthy_bundle_gets_no_finding_for_what_it_got_past(read):
     files = records(
         "release-image", attempt(stage("pull-release-image", REFUSED), stage("pull-release-image"))

@@ -332,3 +332,19 @@ def test_a_bare_metal_host_is_blamed_by_the_last_word_on_it(log, last_word, expe
     assert ids(log(WAITING, earlier, last_word, ("error", FAILURES["control-plane-never-formed"]))) == [
         expected
     ]
+
+
+@pytest.mark.parametrize("end", ["interrupt", "failed UserInput: interrupt"])
+def test_ctrl_c_at_a_question_is_no_failure_to_explain(log, end):
+    error = f'failed to fetch Install Config: failed to generate asset "Platform": {end}'
+    assert explained(log(BANNER, ("fatal", error))) == explain.Explanation(interrupted=True)
+
+
+@pytest.mark.parametrize("expected", ["gather-key-refused", "gather-host-unreachable"])
+def test_a_failed_gather_is_explained_by_its_info_record_but_never_hides_a_failed_install(log, expected):
+    reason = ("info", "Failed to gather bootstrap logs: " + FAILURES[expected])
+    nothing = "failed to gather VM console and bootstrap logs"
+    assert ids(log(BANNER, reason, ("fatal", nothing))) == [expected]
+    attempted = ("error", "Attempted to gather debug logs after installation failure: " + nothing)
+    path = log(BANNER, WAITING, reason, attempted, ("error", FAILURES["api-never-answered"]))
+    assert ids(path) == ["api-never-answered"]

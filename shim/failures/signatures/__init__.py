@@ -4,7 +4,7 @@ After a wait the installer lists every operator's woes. A full disk or an unknow
 the cluster's, and advice about this host would mislead: hence a list for each stage.
 """
 
-from shim.failures.signatures import agent, directory, host, machines, platforms, waits
+from shim.failures.signatures import agent, directory, gathering, host, machines, platforms, waits
 
 REFUSALS = (
     *platforms.ANY,
@@ -20,6 +20,7 @@ SETUP = (
     *host.PROGRAMS,
     *directory.DIRECTORY,
     *agent.CREATING,
+    *gathering.GATHERING,
     *REFUSALS,
     *waits.DESTROYING_BOOTSTRAP,
     *platforms.LAST_RESORTS,

@@ -3,8 +3,8 @@
 from shim.failures.signatures.signature import Signature
 
 _GATHER = (
-    'Run `ssh "core@$(cat {dir}/rendezvousIP)" agent-gather -O > agent-gather.tar.xz`, '
-    "then `oi-shim doctor --log agent-gather.tar.xz`."
+    "Get the rendezvous host's logs with `ssh {rendezvous} agent-gather -O > agent-gather.tar.xz`, "
+    "then run `oi-shim doctor --log agent-gather.tar.xz`."
 )
 
 CREATING = (
@@ -15,6 +15,16 @@ CREATING = (
         "With a mirror, put oc on PATH and check imageDigestSources and the pull secret. Otherwise check "
         "this host's DNS and HTTPS_PROXY.",
         "pkg/asset/agent/image/baseiso.go, pkg/asset/rhcos",
+    ),
+    Signature(
+        "agent-image-already-made",
+        # These words also come before every other error of the command, and then mean nothing.
+        r"cannot generate ISO image due to configuration errors $",
+        "an image was already made in this asset directory, and the installer cannot make a second one "
+        "there.",
+        "Put both configs in a new directory, and run `oi-shim agent create image --dir {dir}-2`. Keep this "
+        "one if hosts were installed from its image: auth/ has their credentials.",
+        "pkg/asset/agent/image/agentimage.go",
     ),
     Signature(
         "agent-release-unreadable",

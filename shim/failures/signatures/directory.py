@@ -72,7 +72,7 @@ DIRECTORY = (
         "`create cluster` cannot make machines for this config: you provide them.",
         "Run `oi-shim create ignition-configs --dir {dir}` and boot the machines from those. For one "
         "node, run `oi-shim create single-node-ignition-config --dir {dir}`. For an agent-based install, "
-        "start in a new directory with `oi-shim agent create image`.",
+        "put the configs in a new directory, and run `oi-shim agent create image --dir {dir}-agent`.",
         "pkg/asset/cluster/cluster.go, pkg/asset/cluster/tfvars",
     ),
     Signature(

@@ -46,9 +46,9 @@ PROGRAMS = (
     Signature(
         "part-loader-missing",
         _PART + "no such file or directory",
-        "a program that the installer unpacked is dynamically linked, and the host lacks its loader.",
-        "Use a host or an image with glibc, not scratch or Alpine. `oi-shim doctor --dir {dir}` offers a "
-        "remedy.",
+        "a program that the installer unpacked needs a loader that the host lacks, or was removed meanwhile.",
+        "Use a host or an image with glibc, not scratch or Alpine, and only one run at a time in a "
+        "directory. `oi-shim doctor --dir {dir}` says whether the loader is missing.",
         "pkg/terraform/init.go, pkg/clusterapi/system.go",
     ),
     Signature(
@@ -57,6 +57,14 @@ PROGRAMS = (
         "the installer may not run the programs that it unpacks: the asset directory is probably noexec.",
         "Use a --dir on a file system mounted without noexec.",
         "pkg/terraform/init.go, pkg/clusterapi/system.go",
+    ),
+    Signature(
+        "controllers-still-running",
+        r"failed to extract \S{0,900}? text file busy",
+        "an earlier run's Cluster API programs are still running from this asset directory.",
+        "Let that run finish. If it was killed, end the processes that `pgrep -af cluster-api/` lists for "
+        "this directory.",
+        "pkg/clusterapi/providers.go",
     ),
     Signature(
         "wrong-platform",
@@ -135,6 +143,15 @@ LAST_RESORTS = (
         r"x509: certificate signed by unknown authority",
         "this host does not trust the certificate of a server that the installer called, or of a proxy.",
         "Add its authority to this host's trust store; additionalTrustBundle reaches only the cluster.",
+        "Go: crypto/x509",
+        last_resort=True,
+    ),
+    Signature(
+        "certificate-misnamed",
+        r"x509: (?:certificate (?:is valid for | is not valid for any | relies on legacy) | cannot validate)",
+        "a server that the installer called has a certificate for another name or address.",
+        "Use a name that the certificate has, or renew the certificate. For an ESXi host, the name is the "
+        "one by which vCenter knows it.",
         "Go: crypto/x509",
         last_resort=True,
     ),

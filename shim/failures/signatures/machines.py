@@ -113,10 +113,17 @@ FAULTS = (
     ),
     Signature(
         "machine-cpu-too-old",
-        r"CPU does not support x86-64-v\d",
+        r"CPU does not support x86-64-v\d | CPU ISA level is lower than required",
         "the machine's processor lacks instructions that this release needs.",
         "Give virtual machines the host's CPU model, or raise the cluster's EVC mode.",
         "glibc: ld.so",
+    ),
+    Signature(
+        "machine-boot-image-wrong",
+        r"Expected single docker ref, found",
+        "the machine was booted from a CoreOS image that is not this release's, such as Fedora CoreOS.",
+        "Boot the machines from the image that `oi-shim coreos print-stream-json` names.",
+        "data/data/bootstrap: node-image-pull.sh",
     ),
     Signature(
         "machine-disk-full",

@@ -6,9 +6,10 @@ ANY = (
     Signature(
         "credentials-absent",
         r'asset "Platform Credentials Check": (?:\w{1,60}:){0,3} EOF'
+        r"| Internal error: failed to create \w{1,20} client: EOF"
         r"| failed to retrieve credentials from user | failed to load credentials"
         r"| unable to load clouds\.yaml | [Cc]loud \S{1,60}? does not exist in clouds\.yaml",
-        "the installer found no credentials for the platform, and could not ask for them.",
+        "the installer found no usable credentials for the platform, and could not ask for them.",
         "Set AWS_PROFILE, AZURE_AUTH_LOCATION, GOOGLE_APPLICATION_CREDENTIALS or OS_CLIENT_CONFIG_FILE, "
         "whichever the platform uses, or run the command in a terminal.",
         "pkg/asset/installconfig/platformcredscheck.go",
@@ -70,7 +71,7 @@ ANY = (
     Signature(
         "dns-records-taken",
         r"already exists in DNS [Zz]one | zone already has record sets for the domain of the cluster"
-        r"| Tried to create resource record set \S{0,300}? but it already exists",
+        r"| Tried to create resource record set \S{0,300}? but it already exists | ConflictingDomainExists",
         "DNS already has records for a cluster of this name.",
         "Destroy the earlier cluster from its own asset directory, or change metadata.name.",
         "pkg/asset/installconfig/aws/route53.go, pkg/asset/installconfig/gcp/validation.go",
@@ -198,11 +199,11 @@ GCP = (
     ),
     Signature(
         "gcp-credentials-rejected",
-        r"oauth2: \S{0,120}? invalid_grant",
+        r"auth2?: \S{0,120}? invalid_grant",
         "Google refused the service account's key: it was deleted or disabled, or this host's clock is "
         "wrong.",
         "Check the clock, and the key in GOOGLE_APPLICATION_CREDENTIALS or ~/.gcp/osServiceAccount.json.",
-        "golang/oauth2",
+        "golang/oauth2, googleapis/google-cloud-go: auth",
     ),
     Signature(
         "gcp-permissions-lacking",
@@ -255,9 +256,10 @@ VSPHERE = (
     ),
     Signature(
         "esxi-unreachable",
-        r'/nfc/\S{1,120}? "?: dial tcp',
+        r'/nfc/\S{1,120}? "?: (?:(?:dial|read|write) tcp | context deadline exceeded | Service Unavailable)',
         "this host cannot reach the ESXi host that the CoreOS image is uploaded to.",
-        "Let this host resolve each ESXi host's name and reach its port 443, not only vCenter's.",
+        "Let this host resolve each ESXi host's name and reach its port 443, not only vCenter's. Behind a "
+        "proxy, add them to NO_PROXY.",
         "pkg/infrastructure/vsphere/clusterapi/import.go",
     ),
 )
@@ -265,10 +267,11 @@ VSPHERE = (
 OPENSTACK = (
     Signature(
         "openstack-credentials-rejected",
-        r"The request you have made requires authentication | client: Authentication failed",
-        "OpenStack refused the login in clouds.yaml.",
+        r"The request you have made requires authentication | client: Authentication failed"
+        r"| You must provide exactly one of DomainID or DomainName",
+        "the login in clouds.yaml is incomplete, or OpenStack refused it.",
         "Check it: `openstack --os-cloud NAME token issue` must succeed.",
-        "Keystone",
+        "Keystone; gophercloud/gophercloud",
     ),
     Signature(
         "openstack-permissions-lacking",
@@ -323,10 +326,10 @@ LAST_RESORTS = (
         "infrastructure-timeout",
         r"infrastructure (?:was not ready within | is not ready:)"
         r"| control-plane machines (?:(?:were not provisioned)? within | :? (?:machines)? are not ready)",
-        "the Cluster API controllers ran out of time making the network or the machines, and logged no "
-        "lasting error.",
-        "Look at the machines in the platform's console: one that has no address may lack DHCP. At debug "
-        "level, .openshift_install.log has the controllers' lines.",
+        "the Cluster API controllers ran out of time making the network or the machines, and this log "
+        "shows no lasting error of theirs.",
+        "Only .openshift_install.log has the controllers' errors, such as a spent quota: a terminal's output "
+        "lacks them. In the platform's console, a machine that has no address may lack DHCP.",
         "pkg/infrastructure/clusterapi/clusterapi.go",
         last_resort=True,
     ),

@@ -13,7 +13,7 @@ class Signature(NamedTuple):
     id: str
     pattern: str
     message: str
-    fix: str  # `{dir}` stands for the asset directory.
+    fix: str  # `{dir}` stands for the asset directory, and `{rendezvous}` for ssh's way to that host.
     # The code that prints the text: a path in openshift/installer unless it names another project.
     source: str
     last_resort: bool = False  # Says less than any entry above it, so it is given only alone.

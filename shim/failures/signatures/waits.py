@@ -9,7 +9,7 @@ _API = (
 )
 _GATHER = (
     "If there is no log bundle, `oi-shim gather bootstrap --dir {dir} --bootstrap ADDRESS` makes one, "
-    "and `oi-shim doctor --log` reads the file that it names."
+    "and `oi-shim doctor --log FILE` reads the file that it names."
 )
 
 API = (
@@ -127,8 +127,16 @@ OPERATORS = (
         "openshift/cloud-credential-operator",
     ),
     Signature(
+        "ingress-load-balancer-refused",
+        r"SyncLoadBalancerFailed",
+        "the platform would not make the load balancer for *.apps.",
+        "See why in `oi-shim exec --dir {dir} -- oc -n openshift-ingress describe service router-default`. "
+        "Remove that cause, then run `oi-shim wait-for install-complete --dir {dir}`.",
+        "openshift/cluster-ingress-operator",
+    ),
+    Signature(
         "apps-name-unresolved",
-        r"lookup [\w-]{1,63}\.apps\.\S{1,300}? : no such host",
+        r"lookup [\w-]{1,63}\.apps\.[\w.:\[\]-]{1,300}? : (?:no such host | server misbehaving)",
         "the cluster cannot resolve names under *.apps.",
         "Create the wildcard record *.apps.CLUSTER.BASEDOMAIN in the DNS that the machines use, then run "
         "`oi-shim wait-for install-complete --dir {dir}`.",
