@@ -13,7 +13,8 @@ SYSTEMS = {
     "macos": {"sys_platform": "darwin", "platform_system": "Darwin"},
     "linux": {"sys_platform": "linux", "platform_system": "Linux"},
 }
-FROM_HOMEBREW = "cryptography"  # Building it would need Rust.
+# Homebrew's certifi follows its own trust store, and building cryptography would need Rust.
+FROM_HOMEBREW = ("certifi", "cryptography")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Resource:
 def resolve(project: Path, python: str) -> list[Resource]:
     """uv resolves, since pip can only do so for the system and the Python that it runs on."""
     with tempfile.NamedTemporaryFile("w") as excluded:
-        print(FROM_HOMEBREW, file=excluded, flush=True)
+        print(*FROM_HOMEBREW, sep="\n", file=excluded, flush=True)
         command = ("pip", "compile", "pyproject.toml", "--universal", "--format=pylock.toml")
         options = (
             f"--excludes={excluded.name}",

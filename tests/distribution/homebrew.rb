@@ -4,8 +4,8 @@
 #     ruby homebrew.rb describe FORMULA macos|linux
 #     ruby homebrew.rb install|test FORMULA linux PREFIX PYTHON UV DOWNLOADS
 #
-# Unlike Homebrew it builds the resources with uv, whose cache makes that bearable, and takes a wheel of
-# cryptography in place of that formula.
+# Unlike Homebrew it builds the resources with uv, whose cache makes that bearable, and takes wheels of
+# certifi and cryptography in place of those formulae.
 require "digest"
 require "fileutils"
 require "json"
@@ -47,7 +47,7 @@ module Language
       def virtualenv_install_with_resources
         install = [UV, "pip", "install", "--quiet", "--python", libexec]
         system UV, "venv", "--quiet", "--python", PYTHON, libexec
-        system(*install, "cryptography") if facts[:depends_on].include?("cryptography")
+        system(*install, *(facts[:depends_on] & %w[certifi cryptography]))
         system(*install, "--no-deps", *facts[:resources].map(&:fetch))
         system(*install, "--no-deps", Dir.pwd)
         bin.mkpath

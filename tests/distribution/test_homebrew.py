@@ -67,10 +67,11 @@ def test_the_formula_has_the_true_sum_and_each_systems_dependencies(tap):
     assert mac["url"] == sdist.as_uri() and sdist.name.endswith(f"-{__version__}.tar.gz")
     assert "version" not in mac  # Homebrew reads it from the URL, and its audit rejects a repeat.
     assert mac["sha256"] == hashlib.sha256(sdist.read_bytes()).hexdigest()
-    assert mac["depends_on"] == linux["depends_on"] == ["cryptography", "gnupg", "libyaml", "python@3.14"]
+    assert mac["depends_on"] == ["certifi", "cryptography", "gnupg", "libyaml", "python@3.14"]
+    assert linux["depends_on"] == mac["depends_on"]
     on_mac, on_linux = ({each["name"] for each in facts["resources"]} for facts in (mac, linux))
     assert on_linux - on_mac == {"jeepney", "secretstorage"} and "keyring" in on_mac
-    assert not on_linux & {"cryptography", "cffi", "colorama"}
+    assert not on_linux & {"certifi", "cryptography", "cffi", "colorama"}
     assert 'eval "$(oi-shim shell-init zsh)"' in mac["caveats"]
 
 
@@ -115,7 +116,8 @@ def test_the_man_page_has_every_option_command_and_switch(tmp_path, run):
     assert (result.returncode, result.stderr) == (0, "")
     commands, _, options = result.stdout.partition("\nCOMMANDS\n")[2].partition("\nOPTIONS\n")
     assert re.findall(r"^ +--shim-([\w-]+)", options, re.MULTILINE) == list(settings.OPTIONS)
-    entries = re.findall(r"^ {5,7}(oi-shim(?: [a-z-]+)+)(.*?)(?=^ {5,7}oi-shim|\Z)", commands, re.M | re.S)
+    entry = r"^ {5,7}(oi-shim(?: [a-z][a-z-]+)+)(.*?)(?=^ {5,7}oi-shim|\Z)"
+    entries = re.findall(entry, commands, re.MULTILINE | re.DOTALL)
     shown = {name: {"--help", *re.findall(r"^ +(--[\w-]+)", text, re.MULTILINE)} for name, text in entries}
     assert shown == {
         name: switches for name, (verbs, switches) in helps.of_every_command().items() if not verbs

@@ -83,7 +83,7 @@ def test_every_command_works_at_both_ends_of_what_is_declared(
     works(interpreter, "-m", "shim", "releases", "import", standin.build("4.19", light=True))
     works(shim, "releases", "use", "4.19.3")
     assert "4.19.3" in works(shim, "releases", "list").stdout
-    assert "kube-apiserver" in works(shim, "doctor", "--platform", "aws").stdout
+    assert "kube-apiserver" in works(shim, "doctor", "--platform", "aws", "--all").stdout
 
     shutil.copy(_SAMPLES / "baremetal-default.yaml", tmp_path / "install-config.yaml")
     works(shim, "config", "normalize", "--write")
