@@ -14,7 +14,7 @@ _PREFIXES = ("OI_SHIM_", "OPENSHIFT_", "TF_", "TEST_ASSET_", "KUBEBUILDER_", "XD
 
 def pytest_configure():
     """A shell starts a background job with these ignored, and every child would inherit that."""
-    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTSTP):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)  # Still ignored here, but reset by exec.
 

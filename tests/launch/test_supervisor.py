@@ -84,12 +84,15 @@ def test_with_nothing_to_do_afterwards_the_shim_becomes_the_installer(run, tmp_p
 
 def test_the_survey_can_be_stopped_and_resumed_on_a_terminal(tmp_path):
     env = {"PS1": "ready> ", "OI_SHIM_INSTALLER": installer(), "SHIM": runs.SHIM}
+    env["STANDIN_REPORT"] = report = tmp_path / "report"
     with runs.Terminal("bash", "--norc", "-i", cwd=tmp_path, env=env) as terminal:
         terminal.expect("ready> ")
         terminal.type('"$SHIM" create cluster\n')
         terminal.expect("? Platform")
         terminal.type("\x1a")
         terminal.expect("Stopped")
+        # The shell waits only for the shim. Until the installer has stopped too, it can read what is typed.
+        until(lambda: runs.process_state(json.loads(report.read_text())["pid"]).startswith("T"))
         terminal.expect("ready> ")
         terminal.type('fg; echo "status=$?"\n')
         terminal.expect("create cluster")

@@ -54,11 +54,15 @@ def until(condition, seconds=120):
     return value
 
 
+def process_state(pid):
+    """As `ps` gives it, or empty if there is no such process."""
+    command = [tools.system("ps"), "-o", "stat=", "-p", str(pid)]
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+
 def is_alive(pid):
-    state = subprocess.run(
-        [tools.system("ps"), "-o", "stat=", "-p", str(pid)], capture_output=True, text=True
-    ).stdout
-    return bool(state.strip()) and not state.strip().startswith("Z")
+    state = process_state(pid)
+    return bool(state) and not state.startswith("Z")
 
 
 def processes_naming(text):
