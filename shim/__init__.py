@@ -1,3 +1,3 @@
-"""A wrapper for openshift-install that checks and repairs the installer before it runs."""
+"""A wrapper for openshift-install that finds what would make an install fail, before it starts."""
 
 __version__ = "0.1.0"

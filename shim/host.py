@@ -7,7 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from shim.base import platforms
+from shim.base import platforms, versions
 from shim.base.platforms import Platform
 from shim.executables import elf
 from shim.executables.program import Program
@@ -78,7 +78,7 @@ class Host(NamedTuple):
             return None  # A loader from Nix or the like looks in places of its own.
         own = [*program.search_path, *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
         if self.glibc and program.glibc > self.glibc and not _holds(own, "libc.so.6"):
-            needed, present = (".".join(map(str, version)) for version in (program.glibc, self.glibc))
+            needed, present = versions.spelt(program.glibc), versions.spelt(self.glibc)
             return Obstacle(Lack.GLIBC, f"needs glibc {needed}, and this host has {present}")
         if not os.access(_LOADER_CACHE, os.R_OK) or any("$" in directory for directory in own):
             return None  # There is no telling where the loader would look.
@@ -104,6 +104,11 @@ def detect() -> Host:
 
 def named(text: str) -> Host:
     return Host(platforms.parse(text), rosetta=True)
+
+
+def is_noexec(path: str | Path) -> bool:
+    """Whether its file system is mounted so. macOS does not report it."""
+    return bool(os.statvfs(path).f_flag & getattr(os, "ST_NOEXEC", 0))
 
 
 def _holds(directories: Sequence[str], name: str) -> bool:

@@ -197,15 +197,17 @@ def _state(made: Record, home: Path | None, holder: str | None, found: Metadata 
     is_running = holder is not None and ownership.DESTROY not in holder
     if stage is None:
         stage = _stage_by_directory(home, found)
-    elif (
-        stage == Stage.INSTALLING and home and not is_running and history.last_stage(home) is Stage.INSTALLED
-    ):
+    elif stage == Stage.INSTALLING and not is_running and _log_says_installed(home):
         stage = Stage.INSTALLED  # The installer outlived the shim.
     if stage == Stage.INSTALLING and not is_running:
         return Stage.INTERRUPTED
     if stage == Stage.BOOTSTRAPPED:
         return Stage.INSTALLING
     return stage if stage and stage in tuple(Stage) else UNKNOWN
+
+
+def _log_says_installed(home: Path | None) -> bool:
+    return home is not None and history.last_stage(home) is Stage.INSTALLED
 
 
 def _stage_by_directory(home: Path | None, found: Metadata | None) -> Stage | None:

@@ -13,7 +13,7 @@ from shim.base.errors import ShimError, UsageError
 OPTIONS: dict[str, tuple[str | None, str]] = {
     "installer": ("WHICH", "A path, version, channel, stream or pull spec; the same as +VERSION"),
     "fallback": ("WHICH", "A path or version to borrow from, instead of searching"),
-    "allow-substitute": (None, "Consent to running another installer of the same minor version"),
+    "allow-substitute": (None, "Allow running another installer of the same minor version"),
     "allow-unsigned": ("SOURCES", "Accept unsigned checksums from these sources: nightly, okd, mirror"),
     "payload-arch": ("ARCH", "The cluster's architecture, or multi, when fetching"),
     "mirror": ("URL", "The base URL of a mirror (https, http or file)"),

@@ -26,12 +26,12 @@ class App(Command):
 
     directory = cli.SwitchAttr("--dir", str, argname="DIR", default=".", help="The asset directory")
     command = cli.SwitchAttr(
-        "--command", str, argname="COMMAND", help="Judge for this installer command, not the likely next one"
+        "--command", str, argname="COMMAND", help="Check for this installer command, not the likely next one"
     )
     full = cli.Flag("--full", help="Also run the installer's own validation, and ask the cluster's servers")
-    host = cli.SwitchAttr("--host", str, argname="OS/ARCH", help="Judge for another machine")
+    host = cli.SwitchAttr("--host", str, argname="OS/ARCH", help="Check for another machine")
     platform = cli.SwitchAttr(
-        "--platform", str, argname="PLATFORM", help="Judge for this platform, not the config's"
+        "--platform", str, argname="PLATFORM", help="Check for this platform, not the config's"
     )
     log_file = cli.SwitchAttr(
         "--log",

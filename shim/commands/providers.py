@@ -14,6 +14,7 @@ from shim.base.errors import ShimError
 from shim.commands import rendering
 from shim.commands.base import Command
 from shim.plugins import contents, diagnosis, filing, identity, lockfile, modules, places, requirements
+from shim.plugins.candidates import PluginFile
 from shim.plugins.diagnosis import Diagnosis, PluginStatus, Provider
 from shim.plugins.filing import FilingStep
 from shim.plugins.requirements import Requirement
@@ -133,10 +134,15 @@ def _lines(provider: Provider) -> list[str]:
     requirement = provider.requirement
     lines = [f"{requirement.address} ({requirement.versions}): {_SUMMARIES[provider.status]}"]
     for candidate in provider.candidates:
-        state = "loads" if candidate.loads else "chosen, but fails" if candidate.chosen else "passed over"
-        lines.append(f"  {state}: {candidate.path}")
+        lines.append(f"  {_fate(candidate)}: {candidate.path}")
         lines += [f"    [{reason.id}] {reason.message}" for reason in candidate.reasons]
     return lines + [f"  {line}" for line in provider.fix]
+
+
+def _fate(candidate: PluginFile) -> str:
+    if candidate.loads:
+        return "loads"
+    return "chosen, but fails" if candidate.chosen else "passed over"
 
 
 def _fields(report: Diagnosis) -> dict[str, Any]:

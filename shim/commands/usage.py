@@ -4,18 +4,18 @@ from shim.base.settings import OPTIONS
 from shim.base.syntax import Verb
 
 _TEXT = """\
-oi-shim: run openshift-install, after checking that it suits this host and repairing what does not.
+oi-shim: run openshift-install, after looking for what would make the install fail.
 
 Usage:
   oi-shim [+VERSION] [--shim-OPTION ...] INSTALLER-ARGUMENTS...
   oi-shim COMMAND [ARGUMENTS...]
 
 Commands (each has its own --help):
-  doctor       Check the installer, this host and an asset directory, or explain a log
-  releases     List, fetch, choose, import and remove installers
+  doctor       Check an asset directory, the installer and this host, or explain a failure
+  releases     List, fetch, choose, import and remove installers and client tools
   exec         Run a command with the release's oc on PATH, and the cluster's kubeconfig
   clusters     List, show, destroy and forget the clusters made here
-  config       Check and normalise install-config.yaml, and restore its backups
+  config       Check and normalise the install's configs, and restore their backups
   secret       Keep secrets in the system keyring
   providers    Find out why Terraform will not load a plugin, and file it properly
   shell-init   Make openshift-install mean the shim, with completion
@@ -31,8 +31,8 @@ OI_SHIM_HOME names one directory for all the shim's files.
 Examples:
   oi-shim create cluster --dir demo           Use the openshift-install on PATH
   oi-shim +4.18 create cluster --dir demo     Fetch, verify and use the newest 4.18
-  oi-shim create cluster --shim-dry-run       Show what would be repaired
-  oi-shim doctor --host darwin/arm64          Judge the installer for another machine
+  oi-shim doctor --dir demo --full            Check the configs, DNS and registries beforehand
+  oi-shim exec --dir demo -- oc get nodes     Use the cluster with the oc of its release
 
 Exit status:
   The installer's own, when it ran. Otherwise 125 (refused, or the shim failed), 126 (the installer

@@ -4,7 +4,7 @@ import os
 import struct
 
 from shim.base.platforms import Platform
-from shim.executables.program import Damaged, Image, Program, Read, Segment, exactly
+from shim.executables.program import Damaged, Program, ProgramImage, Read, Segment, exactly
 
 MAGIC = b"\x7fELF"
 
@@ -26,7 +26,7 @@ _DT_VERNEED = 0x6FFFFFFE
 _MOST_ENTRIES = 256
 
 
-def parse(read: Read, size: int, *, linkage: bool) -> Image:
+def parse(read: Read, size: int, *, linkage: bool) -> ProgramImage:
     header = exactly(read, 0, 64)
     if header[4] not in (1, 2) or header[5] not in (1, 2):
         raise Damaged("its ELF header is corrupt")
@@ -35,7 +35,7 @@ def parse(read: Read, size: int, *, linkage: bool) -> Image:
     arch = MACHINES.get((machine, order), f"machine{machine}")
     platform = Platform(_SYSTEMS.get(header[7], "linux"), arch)
     if header[4] == 1:
-        return Image(Program(platform), (), order)  # No installer or part of one is 32-bit.
+        return ProgramImage(Program(platform), (), order)  # No installer or part of one is 32-bit.
     if entry_size != 56 or not 0 < count <= _MOST_ENTRIES:
         raise Damaged("its ELF header lists nothing to load")
 
@@ -50,7 +50,7 @@ def parse(read: Read, size: int, *, linkage: bool) -> Image:
             loader = _text(read, offset, size)
         elif kind == _PT_DYNAMIC:
             dynamic = (offset, length - length % 16)
-    image = Image(Program(platform, loader), tuple(segments), order)
+    image = ProgramImage(Program(platform, loader), tuple(segments), order)
     return _with_linkage(image, read, size, exactly(read, *dynamic)) if linkage and dynamic else image
 
 
@@ -60,7 +60,7 @@ def bare_header(arch: str) -> bytes:
     return struct.pack(order + "4sBBB9xHHI40x", MAGIC, 2, 1 if order == "<" else 2, 1, 2, machine, 1)
 
 
-def _with_linkage(image: Image, read: Read, size: int, dynamic: bytes) -> Image:
+def _with_linkage(image: ProgramImage, read: Read, size: int, dynamic: bytes) -> ProgramImage:
     import re
 
     entries: list[tuple[int, int]] = []

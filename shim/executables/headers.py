@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from shim.executables import elf, macho
-from shim.executables.program import Image, Program, Read
+from shim.executables.program import Program, ProgramImage, Read
 
 
-def images(read: Read, size: int, *, linkage: bool = True) -> tuple[Image, ...]:
+def images(read: Read, size: int, *, linkage: bool = True) -> tuple[ProgramImage, ...]:
     """The programs in a file: none if it is neither ELF nor Mach-O. Raises `Damaged`.
 
     Shared libraries are listed deep in the file; without `linkage` only its start is read.

@@ -3,7 +3,7 @@
 import struct
 
 from shim.base.platforms import Platform
-from shim.executables.program import Damaged, Image, Program, Read, Segment, exactly
+from shim.executables.program import Damaged, Program, ProgramImage, Read, Segment, exactly
 
 THIN = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
 FAT = {b"\xca\xfe\xba\xbe": ">8xII4x", b"\xca\xfe\xba\xbf": ">8xQQ8x"}
@@ -12,7 +12,7 @@ _CPUS = {0x01000007: "amd64", 0x0100000C: "arm64", 7: "386"}
 _LC_LOAD_DYLINKER, _LC_SEGMENT_64, _LC_CODE_SIGNATURE = 0x0E, 0x19, 0x1D
 
 
-def parse_fat(read: Read, size: int) -> tuple[Image, ...]:
+def parse_fat(read: Read, size: int) -> tuple[ProgramImage, ...]:
     magic, count = struct.unpack(">4sI", exactly(read, 0, 8))
     if not 0 < count < 16:
         return ()  # A Java class file has the same magic, and its version here.
@@ -21,13 +21,13 @@ def parse_fat(read: Read, size: int) -> tuple[Image, ...]:
     return tuple(parse(read, min(size, start + length), start) for start, length in slices)
 
 
-def parse(read: Read, end: int, start: int = 0) -> Image:
+def parse(read: Read, end: int, start: int = 0) -> ProgramImage:
     magic, cpu, count, length = struct.unpack("<4sI8xII8x", exactly(read, start, 32))
     if magic not in THIN:
         raise Damaged("its Mach-O header is corrupt")
     platform = Platform("darwin", _CPUS.get(cpu, f"cpu{cpu}"))
     if magic != THIN[0]:
-        return Image(Program(platform), ())  # No installer or part of one is 32-bit.
+        return ProgramImage(Program(platform), ())  # No installer or part of one is 32-bit.
 
     commands = exactly(read, start + 32, length)
     segments, loader, signed, at = [], None, False, 0
@@ -47,4 +47,4 @@ def parse(read: Read, end: int, start: int = 0) -> Image:
             at += step
     except struct.error:
         raise Damaged("its Mach-O load commands are corrupt") from None
-    return Image(Program(platform, loader, signed=signed), tuple(s for s in segments if s.size))
+    return ProgramImage(Program(platform, loader, signed=signed), tuple(s for s in segments if s.size))

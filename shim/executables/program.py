@@ -27,7 +27,7 @@ class Segment(NamedTuple):
     size: int
 
 
-class Image(NamedTuple):
+class ProgramImage(NamedTuple):
     """A program, and where its memory lies in the file. A fat Mach-O holds several."""
 
     program: Program

@@ -76,7 +76,7 @@ class Inspector:
             return None
 
     def _remember(self, installer: Installer, identity: str) -> Installer:
-        log.debug(f"inspected {installer.path}: {installer.generation}, {len(installer.parts)} parts")
+        log.debug(f"inspected {installer.path}: {installer.generation}, {len(installer.parts)} components")
         self._write(installer.path, "installer", identity, asdict(installer) | {"path": None})
         return installer
 

@@ -8,7 +8,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from shim.executables.program import Image
+from shim.executables.program import ProgramImage
 from shim.installer.binary import Binary
 
 _HEADER, _ENTRY, _RELA = 24, 48, 24
@@ -18,7 +18,7 @@ _CHAINED_TARGET = (1 << 36) - 1
 
 
 class Tables:
-    def __init__(self, binary: Binary, image: Image, skip: Sequence[range]) -> None:
+    def __init__(self, binary: Binary, image: ProgramImage, skip: Sequence[range]) -> None:
         self._binary, self._image, self._skip = binary, image, skip
         self._last_relocation = 0
 

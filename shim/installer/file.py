@@ -6,12 +6,12 @@ from pathlib import Path
 
 from shim.base.errors import CannotRun, NotFound
 from shim.executables import headers
-from shim.executables.program import Damaged, Image
+from shim.executables.program import Damaged, ProgramImage
 
 _AGAIN = "Download or build it again."
 
 
-def images(path: Path, *, linkage: bool) -> tuple[Image, ...]:
+def images(path: Path, *, linkage: bool) -> tuple[ProgramImage, ...]:
     """The programs in the file: none for a script. Raises for what is neither."""
     try:
         status = path.stat()
@@ -52,6 +52,8 @@ def require_executable(path: Path) -> None:
         return
     import shlex
 
-    if path.stat().st_mode & 0o111 and os.statvfs(path).f_flag & getattr(os, "ST_NOEXEC", 0):
+    from shim import host
+
+    if path.stat().st_mode & 0o111 and host.is_noexec(path):
         raise CannotRun(f"the installer {path} is on a file system mounted noexec. Move it elsewhere.")
     raise CannotRun(f"the installer {path} is not executable. Run: chmod +x {shlex.quote(str(path))}")

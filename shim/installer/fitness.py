@@ -86,13 +86,12 @@ def _judge(part: Part, host: Host, os_arch: str, needed: bool) -> Component:
     elif obstacle:
         status, trouble = Status.FOREIGN, str(obstacle)
     elif part.filed_as not in (None, os_arch):
-        status, trouble = (
-            Status.MISFILED,
-            f"is filed under {part.filed_as}, and Terraform looks under {os_arch}",
-        )
+        status = Status.MISFILED
+        trouble = f"is filed under {part.filed_as}, and Terraform looks under {os_arch}"
     elif not program:
         status, trouble = Status.UNKNOWN, part.unread or "is a script"
     else:
         status, trouble = Status.OK, ""
-    platform, lack = program.platform if program else None, obstacle.lack if obstacle else None
+    platform = program.platform if program else None
+    lack = obstacle.lack if obstacle else None
     return Component(part.name, part.kind, needed, status, trouble, part, platform, lack)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from shim.executables.program import Image
+from shim.executables.program import ProgramImage
 from shim.installer import stamps
 from shim.installer.binary import Binary
 from shim.installer.embedded import Tables
@@ -28,7 +28,7 @@ class Scan:
     strings: range  # Where the program's short strings are. Empty unless this is a known kind of installer.
 
 
-def scan(binary: Binary, image: Image) -> Scan:
+def scan(binary: Binary, image: ProgramImage) -> Scan:
     found: dict[str, str | None] = {}
     files: dict[str, range] = {}
     skip: list[range] = []  # Most of an installer is embedded data, which need not be searched.

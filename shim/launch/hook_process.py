@@ -7,8 +7,8 @@ from typing import cast
 
 from shim.base.errors import Interrupted
 from shim.launch import process
+from shim.launch.supervisor import ENDING
 
-ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _OWN_ENDING = 1.0  # Seconds for a hook to act on a Ctrl-C that reached it too.
 _LAST_WORDS = 10.0  # Seconds between SIGTERM and SIGKILL.
 

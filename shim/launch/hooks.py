@@ -39,7 +39,7 @@ class Hooks:
         if not self.after:
             return
         facts = facts | {"EXIT_STATUS": str(128 - status if status < 0 else status)}
-        handlers = {each: signal.getsignal(each) for each in hook_process.ENDING}
+        handlers = {each: signal.getsignal(each) for each in supervisor.ENDING}
         try:
             supervisor.unwind_on_signals()
             for hook in self.after:
@@ -118,9 +118,9 @@ def _warn_of_misspellings(top: Path, names: list[str], folders: list[str]) -> No
 def fault(hook: Path, directory: Path) -> str | None:
     """Why a hook cannot be run for that asset directory."""
     if not os.path.isfile(hook):
-        return "is a broken link, or no regular file. Mend it, or move it away."
+        return "is a broken link, or no regular file. Replace it, or move it away."
     if not os.access(hook, os.X_OK):
-        return f"is not executable. Run `chmod +x {shlex.quote(str(hook))}`, or move it away."
+        return f"is not executable. Move it away, or run: chmod +x {shlex.quote(str(hook))}"
     if _is_among_assets(hook, directory):
         return "lies in the asset directory, and nothing is run from there. Keep the two apart."
     return None

@@ -19,9 +19,9 @@ from shim.base.errors import CannotRun, Interrupted
 from shim.launch import process
 from shim.launch.process import Launch
 
-_ONCE = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+ENDING = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}  # Each must reach the installer only once.
 _HARMLESS_TWICE = {signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2}
-_CAUGHT = _ONCE | _HARMLESS_TWICE | {signal.SIGCHLD}
+_CAUGHT = ENDING | _HARMLESS_TWICE | {signal.SIGCHLD}
 _GRACE = 0.05  # Seconds for a sender that goes from process to process, as systemd does.
 _TICK = 1.0  # Seconds. A shorter run that goes well is not worth the start of the logger.
 _INHERITED_IGNORED = {number for number in _CAUGHT if signal.getsignal(number) == signal.SIG_IGN}
@@ -40,11 +40,11 @@ def unwind_on_signals() -> None:
     """Until the installer starts, a signal unwinds the stack so that the user's files are put back."""
 
     def interrupt(number: int, _: Any) -> NoReturn:
-        for each in _ONCE:
+        for each in ENDING:
             signal.signal(each, _swallow)
         raise Interrupted(number)
 
-    for number in _ONCE - _INHERITED_IGNORED:
+    for number in ENDING - _INHERITED_IGNORED:
         signal.signal(number, interrupt)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Ignored, it would cost every child's status.
 
@@ -67,7 +67,7 @@ def run(launch: Launch, watch: Watch) -> int:
     if not installer:
         os.close(release)
         _start(launch, watch, held, mask)
-    witnesses = {number: _Witness(number) for number in _ONCE}
+    witnesses = {number: _Witness(number) for number in ENDING}
     os.write(release, b"!")
     os.close(release)
     os.close(held)
@@ -89,13 +89,13 @@ def run(launch: Launch, watch: Watch) -> int:
                     settled = True
                 continue
             received = set(os.read(events, 4096))
-            if received & _ONCE or any(witness.has_ended() for witness in witnesses.values()):
+            if received & ENDING or any(witness.has_ended() for witness in witnesses.values()):
                 time.sleep(_GRACE)
-                witnesses, previous = {number: _Witness(number) for number in _ONCE}, witnesses
+                witnesses, previous = {number: _Witness(number) for number in ENDING}, witnesses
                 os.write(wake, b"\0")  # So that this read cannot block.
                 received |= set(os.read(events, 4096))
                 received -= {number for number, witness in previous.items() if witness.dismiss()}
-            for each in received & (_ONCE | _HARMLESS_TWICE):
+            for each in received & (ENDING | _HARMLESS_TWICE):
                 os.kill(installer, each)
             watch.tend()
     finally:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from shim import host
 from shim.base import console
 from shim.base.errors import ShimError, describe
 from shim.base.settings import Settings
@@ -52,8 +53,10 @@ class Workspace:
             self._start_keeper()
         except OSError as error:
             self._keeper = None
-            stuck = "\nIf the installer stalls in `terraform init`, kill it and run again." * bool(self._gate)
-            console.warn(f"cannot restart the shim's helper process: {describe(error)}{stuck}")
+            warning = f"cannot restart the shim's helper process: {describe(error)}"
+            if self._gate:
+                warning += "\nIf the installer stalls in `terraform init`, kill it and run again."
+            console.warn(warning)
 
     def __enter__(self) -> "Workspace":
         return self
@@ -84,7 +87,7 @@ class Workspace:
         problem = "each is mounted noexec"
         for place in sorted(places, key=lambda place: len(os.fsencode(place)) > _LONGEST_PARENT):
             try:
-                if not os.statvfs(place).f_flag & getattr(os, "ST_NOEXEC", 0):
+                if not host.is_noexec(place):
                     return Path(tempfile.mkdtemp(prefix="oi-shim-", dir=os.path.abspath(place)))
             except OSError as error:
                 problem = describe(error)

@@ -12,9 +12,9 @@ from shim.plugins.addresses import PREFIX, ProviderAddress
 from shim.plugins.contents import Plugin, Unusable
 from shim.plugins.layouts import Placement
 from shim.plugins.places import Search
-from shim.plugins.reasons import Cause, Reason
+from shim.plugins.reasons import Reason, ReasonId
 from shim.plugins.requirements import Requirement
-from shim.plugins.survey import Entry
+from shim.plugins.survey import FoundPath
 from shim.plugins.versions import UNVERSIONED, PluginVersion
 
 
@@ -30,13 +30,13 @@ class PluginFile:
     def loads(self) -> bool:
         return self.chosen and not self.reasons
 
-    def has(self, *causes: Cause) -> bool:
+    def has(self, *causes: ReasonId) -> bool:
         return any(reason.id in causes for reason in self.reasons)
 
 
 def of(
     requirement: Requirement,
-    entries: Sequence[Entry],
+    entries: Sequence[FoundPath],
     search: Search,
     host: Host,
     others: Collection[ProviderAddress] = (),
@@ -62,7 +62,7 @@ def of(
     return (_checked_against_lock(replace(winner, chosen=True), requirement), *losers)
 
 
-def _meant_as(name: str, entries: Sequence[Entry], search: Search) -> Iterator[Entry]:
+def _meant_as(name: str, entries: Sequence[FoundPath], search: Search) -> Iterator[FoundPath]:
     files = [entry for entry in entries if not entry.directory and _is_meant_as(name, entry)]
     yield from files
     if not search.terraform.flat:
@@ -71,13 +71,13 @@ def _meant_as(name: str, entries: Sequence[Entry], search: Search) -> Iterator[E
         yield from (entry for entry in entries if layouts.is_package(entry, name) and _is_bare(entry, served))
 
 
-def _is_bare(package: Entry, served: set[Path]) -> bool:
+def _is_bare(package: FoundPath, served: set[Path]) -> bool:
     return package.path not in served and (
         package.directory or not names.suggests(package.path, package.parts[2])
     )
 
 
-def _is_meant_as(name: str, entry: Entry) -> bool:
+def _is_meant_as(name: str, entry: FoundPath) -> bool:
     in_its_package = len(entry.parts) == 6 and entry.parts[2].lower() == name
     named = entry.path.name.startswith(PREFIX) and not names.is_paperwork(entry.path.name)
     return names.suggests(entry.path, name) or (in_its_package and named)
@@ -94,12 +94,12 @@ def _fetched_by_init(candidate: PluginFile, search: Search) -> bool:
 
 
 def _examined(
-    entry: Entry, placement: Placement, requirement: Requirement, search: Search, host: Host
+    entry: FoundPath, placement: Placement, requirement: Requirement, search: Search, host: Host
 ) -> PluginFile:
     name = requirement.address.name
     try:
         if entry.directory:
-            raise Unusable(f"it holds no file named {PREFIX}{name}", Cause.NAME)
+            raise Unusable(f"it holds no file named {PREFIX}{name}", ReasonId.NAME)
         packed = not search.terraform.flat and len(entry.parts) == 4
         faults = tuple(_faults(contents.inspect(entry.path, host), name, packed=packed))
     except Unusable as error:
@@ -114,15 +114,15 @@ def _examined(
 def _faults(plugin: Plugin, name: str, *, packed: bool) -> Iterator[Reason]:
     if plugin.member is None:
         if packed and plugin.path.suffix == ".zip":
-            yield Reason(Cause.CONTENT, "it is named as a zip, and is not one")
+            yield Reason(ReasonId.CONTENT, "it is named as a zip, and is not one")
         elif not plugin.executable:
-            yield Reason(Cause.EXECUTE_BIT, "it lacks the execute bit, so `init` passes and `plan` fails")
+            yield Reason(ReasonId.EXECUTE_BIT, "it lacks the execute bit, so `init` passes and `plan` fails")
     elif not packed:
-        yield Reason(Cause.NAME, "it is a zip, which is not unpacked here")
+        yield Reason(ReasonId.NAME, "it is a zip, which is not unpacked here")
     elif not names.is_executable_of(plugin.member, name):
-        yield Reason(Cause.NAME, f"the zip holds {plugin.member}, not {PREFIX}{name} at its top")
+        yield Reason(ReasonId.NAME, f"the zip holds {plugin.member}, not {PREFIX}{name} at its top")
     elif not plugin.executable:
-        yield Reason(Cause.EXECUTE_BIT, "the program in the zip lacks the execute bit")
+        yield Reason(ReasonId.EXECUTE_BIT, "the program in the zip lacks the execute bit")
 
 
 def _override(requirement: Requirement, search: Search, host: Host) -> PluginFile | None:
@@ -140,7 +140,7 @@ def _override(requirement: Requirement, search: Search, host: Host) -> PluginFil
             (file for file in path.glob(f"{PREFIX}*") if names.is_executable_of(file.name, name)),
             default=path,
         )
-    entry = Entry(path, directory=os.path.isdir(path))
+    entry = FoundPath(path, directory=os.path.isdir(path))
     return replace(_examined(entry, placement, requirement, search, host), chosen=True)
 
 
@@ -151,7 +151,9 @@ def _outranked(candidate: PluginFile, winner: PluginFile) -> PluginFile:
         why = "the CLI configuration names it"
     else:
         why = "it comes first" if winner.version == candidate.version else f"{winner.version} is newer"
-    return replace(candidate, reasons=(Reason(Cause.OUTRANKED, f"{winner.path} is chosen instead: {why}"),))
+    return replace(
+        candidate, reasons=(Reason(ReasonId.OUTRANKED, f"{winner.path} is chosen instead: {why}"),)
+    )
 
 
 def _checked_against_lock(winner: PluginFile, requirement: Requirement) -> PluginFile:
@@ -164,4 +166,4 @@ def _checked_against_lock(winner: PluginFile, requirement: Requirement) -> Plugi
                 return winner
     except Unusable as error:
         return replace(winner, reasons=(error.reason,))
-    return replace(winner, reasons=(Reason(Cause.CHECKSUM, f"it matches no checksum in {lockfile.NAME}"),))
+    return replace(winner, reasons=(Reason(ReasonId.CHECKSUM, f"it matches no checksum in {lockfile.NAME}"),))

@@ -8,15 +8,16 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from shim.executables import headers
 from shim.executables.program import Damaged
 from shim.host import Host
 from shim.plugins import names
 from shim.plugins.addresses import PREFIX
-from shim.plugins.reasons import Cause, Reason
+from shim.plugins.reasons import Reason, ReasonId
 
 _LARGEST_GB = 2
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
@@ -25,7 +26,7 @@ _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 class Unusable(Exception):
     """No filing would make the file a plugin. The message is a clause about "it"."""
 
-    def __init__(self, message: str, cause: Cause = Cause.CONTENT) -> None:
+    def __init__(self, message: str, cause: ReasonId = ReasonId.CONTENT) -> None:
         super().__init__(message)
         self.reason = Reason(cause, message)
 
@@ -47,11 +48,8 @@ class Plugin:
                 yield member
 
     def digest(self) -> str:
-        digest = hashlib.sha256()
         with reading(), self.open() as file:
-            while chunk := file.read(1 << 20):
-                digest.update(chunk)
-        return digest.hexdigest()
+            return sha256(file)
 
     def loads_from_zip_as(self, name: str) -> bool:
         return self.member is not None and self.executable and names.is_executable_of(self.member, name)
@@ -91,6 +89,10 @@ def reading() -> Iterator[None]:
         raise Unusable("it is a damaged or encrypted zip") from None
 
 
+def sha256(file: IO[bytes]) -> str:
+    return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
+
+
 def _program_in(path: Path) -> zipfile.ZipInfo:
     with zipfile.ZipFile(path) as archive:
         files = [info for info in archive.infolist() if not info.is_dir()]
@@ -110,11 +112,11 @@ def _check_header(file: IO[bytes], size: int, host: Host) -> None:
     if magic == b"#!":
         return  # A wrapper script: what it starts cannot be known.
     if magic == b"MZ":
-        raise Unusable("it is a program for Windows", Cause.PLATFORM)
+        raise Unusable("it is a program for Windows", ReasonId.PLATFORM)
     if magic == b"\x1f\x8b":
         raise Unusable("it is a gzip archive, which must be unpacked first")
     programs = [image.program for image in headers.images(read, size)]
     if not programs:
         raise Unusable("it is not a program; a download may have saved an error page instead")
     if obstacle := host.obstacle_to(programs):
-        raise Unusable(f"it {obstacle}", Cause.PLATFORM)
+        raise Unusable(f"it {obstacle}", ReasonId.PLATFORM)

@@ -14,7 +14,7 @@ from shim.plugins import candidates, layouts, lockfile, modules, names, places, 
 from shim.plugins.addresses import ProviderAddress
 from shim.plugins.candidates import PluginFile
 from shim.plugins.places import Search
-from shim.plugins.reasons import Cause
+from shim.plugins.reasons import ReasonId
 from shim.plugins.requirements import Requirement
 from shim.plugins.terraform import Terraform
 
@@ -87,11 +87,11 @@ def _fix(requirement: Requirement, found: tuple[PluginFile, ...], search: Search
     first, quoted = found[0], shlex.quote(str(found[0].path))
     faults = [reason.id for reason in first.reasons] if first.chosen else []
     sound = [candidate for candidate in found if _could_serve(candidate, requirement, search)]
-    if faults == [Cause.CHECKSUM]:
+    if faults == [ReasonId.CHECKSUM]:
         yield f"If you trust {quoted}, remove this provider's block from {lockfile.NAME}, and run `init`."
-    elif faults == [Cause.EXECUTE_BIT] and first.path.suffix != ".zip":
+    elif faults == [ReasonId.EXECUTE_BIT] and first.path.suffix != ".zip":
         yield f"Run: chmod +x {quoted}"
-    elif faults and any(candidate.has(Cause.OUTRANKED) for candidate in found):
+    elif faults and any(candidate.has(ReasonId.OUTRANKED) for candidate in found):
         alone = search.terraform.flat or first.path.suffix == ".zip" or os.path.isdir(first.path)
         yield f"Move {first.path if alone else first.path.parent} out of the plugin directory."
     elif sound:
@@ -102,7 +102,8 @@ def _fix(requirement: Requirement, found: tuple[PluginFile, ...], search: Search
 
 
 def _could_serve(candidate: PluginFile, requirement: Requirement, search: Search) -> bool:
-    if candidate.has(Cause.PLATFORM, Cause.CONTENT, Cause.CONSTRAINT) or os.path.isdir(candidate.path):
+    unfit = candidate.has(ReasonId.PLATFORM, ReasonId.CONTENT, ReasonId.CONSTRAINT)
+    if unfit or os.path.isdir(candidate.path):
         return False
     stated = names.stated_version(candidate.path)
     return not (stated and versions.objection(stated, requirement.constraints, flat=search.terraform.flat))

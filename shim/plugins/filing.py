@@ -14,7 +14,7 @@ from shim.plugins import candidates, contents, diagnosis, layouts, names, survey
 from shim.plugins.addresses import ProviderAddress
 from shim.plugins.contents import Plugin, Unusable
 from shim.plugins.places import Search
-from shim.plugins.reasons import Cause
+from shim.plugins.reasons import ReasonId
 from shim.plugins.requirements import Requirement
 from shim.plugins.versions import Constraint, PluginVersion
 
@@ -82,7 +82,7 @@ def carry_out(filing: Filing) -> None:
         elif filing.step is FilingStep.MAKE_EXECUTABLE:
             filing.path.chmod(filing.path.stat().st_mode | stat.S_IXUSR)
     except OSError as error:
-        raise ShimError(f"cannot make {filing.path}: {describe(error)}. Mend that, and try again.") from None
+        raise ShimError(f"cannot make {filing.path}: {describe(error)}. Fix that, and try again.") from None
 
 
 def objections(path: Path, requirement: Requirement, search: Search, host: Host) -> list[str]:
@@ -104,7 +104,7 @@ def _occupant(address: ProviderAddress, version: PluginVersion, search: Search, 
         entries = [entry for entry in entries if entry.tree == search.home_for(address)]
     without_overrides = replace(search, config=replace(search.config, overrides={}))
     for candidate in candidates.of(exactly(address, version), entries, without_overrides, host):
-        if candidate.chosen and not candidate.has(Cause.DIRECTORY, Cause.NAME):
+        if candidate.chosen and not candidate.has(ReasonId.DIRECTORY, ReasonId.NAME):
             return candidate.path
     return None
 

@@ -82,7 +82,7 @@ def _text(path: Path, syntax: str) -> str:
     except UnicodeDecodeError:
         raise ShimError(f"{path} is not UTF-8 text, which Terraform requires. Save it as UTF-8.") from None
     except OSError as error:
-        advice = "Mend the link or remove it." if path.is_symlink() else "Make it readable."
+        advice = "Fix the link or remove it." if path.is_symlink() else "Make it readable."
         raise ShimError(f"cannot read {describe(error)}. {advice}") from None
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from shim.plugins import addresses, names, versions
 from shim.plugins.addresses import PREFIX, ProviderAddress
 from shim.plugins.places import Search
-from shim.plugins.reasons import Cause, Reason
+from shim.plugins.reasons import Reason, ReasonId
 from shim.plugins.requirements import Requirement
-from shim.plugins.survey import Entry
+from shim.plugins.survey import FoundPath
 from shim.plugins.versions import UNVERSIONED, PluginVersion
 
 _PACKAGE_DEPTH = 5  # HOST/NAMESPACE/NAME/VERSION/OS_ARCH
@@ -24,7 +24,7 @@ class Placement:
     precedence: tuple[int, ...] | None = None
 
 
-def judge(entry: Entry, requirement: Requirement, search: Search) -> Placement:
+def judge(entry: FoundPath, requirement: Requirement, search: Search) -> Placement:
     return (_flat if search.terraform.flat else _tree)(entry, requirement, search)
 
 
@@ -34,16 +34,16 @@ def destination(home: Path, address: ProviderAddress, version: object, search: S
     return home / names.executable(address.name, version)
 
 
-def is_package(entry: Entry, name: str) -> bool:
+def is_package(entry: FoundPath, name: str) -> bool:
     """Whether it is the OS_ARCH directory of some version of that provider."""
     return len(entry.parts) == _PACKAGE_DEPTH and entry.parts[2].lower() == name and "_" in entry.parts[-1]
 
 
-def filed_under(entry: Entry, registry: str) -> ProviderAddress | None:
+def filed_under(entry: FoundPath, registry: str) -> ProviderAddress | None:
     return addresses.parse("/".join(entry.parts[:3]), registry) if len(entry.parts) > 3 else None
 
 
-def _flat(entry: Entry, requirement: Requirement, search: Search) -> Placement:
+def _flat(entry: FoundPath, requirement: Requirement, search: Search) -> Placement:
     path, name = entry.path, requirement.address.name
     reasons = [] if path.parent in search.directories else [_not_searched_flat(entry, search)]
     read_name, written = names.read_flat(path.name)
@@ -61,27 +61,27 @@ def _flat(entry: Entry, requirement: Requirement, search: Search) -> Placement:
         if objection := versions.objection(version, requirement.constraints, flat=True):
             if written is None:
                 message = f"with no version in its name it is read as 0.0.0, which {objection}"
-                reasons.append(Reason(Cause.UNVERSIONED, f"{message}; the name should be {proper}"))
+                reasons.append(Reason(ReasonId.UNVERSIONED, f"{message}; the name should be {proper}"))
             else:
-                reasons.append(Reason(Cause.CONSTRAINT, f"version {version} {objection}"))
+                reasons.append(Reason(ReasonId.CONSTRAINT, f"version {version} {objection}"))
         return Placement(
             version, tuple(reasons), None if reasons else (search.directories.index(path.parent),)
         )
-    return Placement(None, (*reasons, Reason(Cause.NAME, f"{problem}; the name should be {proper}")))
+    return Placement(None, (*reasons, Reason(ReasonId.NAME, f"{problem}; the name should be {proper}")))
 
 
-def _not_searched_flat(entry: Entry, search: Search) -> Reason:
+def _not_searched_flat(entry: FoundPath, search: Search) -> Reason:
     folder, os_arch = entry.path.parent, search.terraform.platform.os_arch
     if len(entry.parts) > 3:
         return Reason(
-            Cause.DIRECTORY, "HOST/NAMESPACE/NAME directories are searched only from Terraform 0.13"
+            ReasonId.DIRECTORY, "HOST/NAMESPACE/NAME directories are searched only from Terraform 0.13"
         )
     if names.OS_ARCH.fullmatch(folder.name) and folder.with_name(os_arch) in search.directories:
         return _other_platform(folder.name, search)
     return _not_searched(folder, search)
 
 
-def _tree(entry: Entry, requirement: Requirement, search: Search) -> Placement:
+def _tree(entry: FoundPath, requirement: Requirement, search: Search) -> Placement:
     address, parts, os_arch = requirement.address, entry.parts, search.terraform.platform.os_arch
     unseen = list(_out_of_sight(entry, address, search))
     if len(parts) == 4 and entry.path.suffix == ".zip":
@@ -89,26 +89,26 @@ def _tree(entry: Entry, requirement: Requirement, search: Search) -> Placement:
         version, platform = versions.parse(fields[0]), fields[-1]
         if version is None or "_" not in platform:
             proper = names.archive(address.name, names.stated_version(entry.path) or "VERSION", os_arch)
-            return Placement(None, (*unseen, Reason(Cause.NAME, f"a zip must be named {proper}")))
+            return Placement(None, (*unseen, Reason(ReasonId.NAME, f"a zip must be named {proper}")))
     elif len(parts) == _PACKAGE_DEPTH + 1 or is_package(entry, address.name):
         version, platform = versions.parse(parts[3]), parts[4]
         if version is None:
             advice = ': leave out the "v"' if versions.parse(parts[3].removeprefix("v")) else ""
             unseen.append(
-                Reason(Cause.DIRECTORY, f'the directory name "{parts[3]}" is not a version{advice}')
+                Reason(ReasonId.DIRECTORY, f'the directory name "{parts[3]}" is not a version{advice}')
             )
     else:
         return Placement(None, (*unseen, _wrong_depth(entry, address)))
     if (found := filed_under(entry, search.terraform.registry)) != address:
         unseen.append(_other_source(found or "/".join(parts[:3]), requirement))
     if version and (objection := versions.objection(version, requirement.constraints, flat=False)):
-        unseen.append(Reason(Cause.CONSTRAINT, f"version {version} {objection}"))
+        unseen.append(Reason(ReasonId.CONSTRAINT, f"version {version} {objection}"))
     # Terraform settles on a version before it looks at platforms or inside packages.
     faults = [] if platform == os_arch else [_other_platform(platform, search)]
     if len(parts) > _PACKAGE_DEPTH and not names.is_executable_of(parts[-1], address.name):
         proper = names.executable(address.name, version or "VERSION")
         faults.append(
-            Reason(Cause.NAME, f"its name does not start with {PREFIX}{address.name}; use {proper}")
+            Reason(ReasonId.NAME, f"its name does not start with {PREFIX}{address.name}; use {proper}")
         )
     if unseen or entry.tree is None or "_" not in platform:
         return Placement(version, (*unseen, *faults))
@@ -116,18 +116,18 @@ def _tree(entry: Entry, requirement: Requirement, search: Search) -> Placement:
     return Placement(version, tuple(faults), precedence)
 
 
-def _out_of_sight(entry: Entry, address: ProviderAddress, search: Search) -> Iterator[Reason]:
+def _out_of_sight(entry: FoundPath, address: ProviderAddress, search: Search) -> Iterator[Reason]:
     if entry.tree is None or entry.tree not in search.directories:
         yield _not_searched(entry.tree or entry.path.parent, search)
     elif not search.admits(entry.tree, address):
-        yield Reason(Cause.DIRECTORY, f"{search.imposed_by} does not use this mirror for {address}")
+        yield Reason(ReasonId.DIRECTORY, f"{search.imposed_by} does not use this mirror for {address}")
     else:
         for link in entry.links:
             if len(link.relative_to(entry.tree).parts) < _PACKAGE_DEPTH:
-                yield Reason(Cause.DIRECTORY, f"{link} is a link, and only a link at OS_ARCH is followed")
+                yield Reason(ReasonId.DIRECTORY, f"{link} is a link, and only a link at OS_ARCH is followed")
 
 
-def _wrong_depth(entry: Entry, address: ProviderAddress) -> Reason:
+def _wrong_depth(entry: FoundPath, address: ProviderAddress) -> Reason:
     parts, layout = entry.parts, f"{address}/VERSION/OS_ARCH/"
     if len(parts) <= 2:
         message = f"from 0.13 a plugin must be in {layout} below a plugin directory"
@@ -137,20 +137,20 @@ def _wrong_depth(entry: Entry, address: ProviderAddress) -> Reason:
         message = f"the HOST level is missing: it must be in {layout}"
     else:
         message = f"it is {len(parts) - 1} directories deep, and must be in {layout}"
-    return Reason(Cause.DIRECTORY, message)
+    return Reason(ReasonId.DIRECTORY, message)
 
 
 def _other_source(found: object, requirement: Requirement) -> Reason:
     message = f"it is filed as {found}, and {requirement.origin} asks for {requirement.address}"
     if requirement.implied:
         message += f' because it gives no source; add source = "{found}" to required_providers in that module'
-    return Reason(Cause.SOURCE, message)
+    return Reason(ReasonId.SOURCE, message)
 
 
 def _other_platform(platform: str, search: Search) -> Reason:
     own = search.terraform.platform.os_arch
     return Reason(
-        Cause.DIRECTORY, f"it is filed under {platform}, and this {search.terraform.product} uses {own}"
+        ReasonId.DIRECTORY, f"it is filed under {platform}, and this {search.terraform.product} uses {own}"
     )
 
 
@@ -160,4 +160,4 @@ def _not_searched(directory: Path, search: Search) -> Reason:
         message += f": {search.imposed_by} replaces the usual directories"
     elif "terraform.d" in directory.parts and not directory.is_relative_to(search.root / "terraform.d"):
         message += ": in the home directory it is .terraform.d, with a dot"
-    return Reason(Cause.DIRECTORY, message)
+    return Reason(ReasonId.DIRECTORY, message)

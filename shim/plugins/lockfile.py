@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from shim.plugins import addresses, hcl, versions
+from shim.plugins import addresses, contents, hcl, versions
 from shim.plugins.requirements import Requirement
 from shim.plugins.terraform import Terraform
 
@@ -48,8 +48,5 @@ def checksums(package: Path) -> Iterator[str]:
 
 
 def _sha256(path: Path | zipfile.Path) -> str:
-    digest = hashlib.sha256()
     with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return contents.sha256(file)

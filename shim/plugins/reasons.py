@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Cause(StrEnum):
+class ReasonId(StrEnum):
     DIRECTORY = "directory"
     SOURCE = "source"
     NAME = "name"
@@ -19,5 +19,5 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True)
 class Reason:
-    id: Cause
+    id: ReasonId
     message: str

@@ -15,7 +15,7 @@ _MOST_ENTRIES = 20_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class FoundPath:
     path: Path
     tree: Path | None = None  # The plugin directory that it is somewhere below.
     directory: bool = False
@@ -28,12 +28,12 @@ class Entry:
 
 @dataclass(frozen=True)
 class Survey:
-    entries: tuple[Entry, ...]  # Those of searched trees first, in the order that Terraform meets them.
+    entries: tuple[FoundPath, ...]  # Those of searched trees first, in the order that Terraform meets them.
     findings: tuple[Finding, ...]
 
 
 def take(search: Search) -> Survey:
-    found: dict[Path, Entry] = {}
+    found: dict[Path, FoundPath] = {}
     findings: list[Finding] = []
     walked = set()
     for tree in places.plugin_trees(search):
@@ -42,7 +42,7 @@ def take(search: Search) -> Survey:
         walked.add(real)
         # From 0.13 one unreadable directory spoils the whole of a searched tree.
         fatal = tree in search.directories and not search.terraform.flat
-        for count, item in enumerate(_walk(Entry(tree, tree, True), (real,))):
+        for count, item in enumerate(_walk(FoundPath(tree, tree, True), (real,))):
             if count == _MOST_ENTRIES:
                 message = f"{tree} holds over {_MOST_ENTRIES} entries, and the rest were not looked at."
                 findings.append(
@@ -57,11 +57,11 @@ def take(search: Search) -> Survey:
         if (real := os.path.realpath(shelf)) not in walked or shelf in search.directories:
             walked.add(real)
             for path in _named_as_providers(shelf):
-                found.setdefault(path, Entry(path))
+                found.setdefault(path, FoundPath(path))
     return Survey(tuple(found.values()), tuple(findings))
 
 
-def _walk(parent: Entry, above: tuple[str, ...]) -> Iterator[Entry | OSError]:
+def _walk(parent: FoundPath, above: tuple[str, ...]) -> Iterator[FoundPath | OSError]:
     try:
         names = sorted(os.listdir(parent.path))
     except (FileNotFoundError, NotADirectoryError):
@@ -74,7 +74,7 @@ def _walk(parent: Entry, above: tuple[str, ...]) -> Iterator[Entry | OSError]:
     for path in (parent.path / name for name in names):
         directory = os.path.isdir(path)
         links = (*parent.links, path) if directory and os.path.islink(path) else parent.links
-        yield (entry := Entry(path, parent.tree, directory, links))
+        yield (entry := FoundPath(path, parent.tree, directory, links))
         if directory and len(above) < _DEEPEST and (real := os.path.realpath(path)) not in above:
             yield from _walk(entry, (*above, real))
 
@@ -93,6 +93,6 @@ def _unreadable(error: OSError, *, fatal: bool) -> Finding:
         "directory-unreadable",
         Severity.ERROR if fatal and denied else Severity.WARNING,
         f"cannot look for plugins here: {error.strerror}.",
-        "Make it readable, or move it away." if denied else "Mend it, or remove it.",
+        "Make it readable, or move it away." if denied else "Fix it, or remove it.",
         str(error.filename),
     )

@@ -24,7 +24,7 @@ class Build(NamedTuple):
     flavour: str = "standard"
 
     def __str__(self) -> str:
-        details = [f"{self.payload} payload"] if self.payload else []
+        details = [f"{self.payload} release image"] if self.payload else []
         flavour = self.flavour.removesuffix(OR_FIPS)
         if flavour != "standard":
             details.append(flavour)
@@ -45,7 +45,8 @@ class Build(NamedTuple):
         if flavour == "baremetal-fips":  # Whichever of the two that version has does both jobs.
             flavour = "fips" if version.minor >= _FIPS_REPLACED_BAREMETAL else "baremetal"
         if version.numbered:
-            if flavour == ("baremetal" if version.minor >= _FIPS_REPLACED_BAREMETAL else "fips"):
+            unpublished = "baremetal" if version.minor >= _FIPS_REPLACED_BAREMETAL else "fips"
+            if flavour == unpublished:
                 flavour = "standard"
             if host == ("darwin", "arm64") and version.minor < _FIRST_FOR_APPLE_SILICON:
                 host = Platform("darwin", "amd64")

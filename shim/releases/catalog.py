@@ -6,7 +6,7 @@ Every pinned run comes through here, so whatever only a download needs is import
 import functools
 from contextlib import nullcontext
 
-from shim.base import console
+from shim.base import console, versions
 from shim.base.errors import ShimError, UsageError
 from shim.base.platforms import ARCH_ALIASES
 from shim.base.settings import Settings
@@ -14,9 +14,6 @@ from shim.base.versions import Version
 from shim.releases import answers, specs, store
 from shim.releases.builds import Build, Release, same_image
 from shim.releases.specs import Pointer, PullSpec
-from shim.releases.store import hold
-
-__all__ = ["hold", "meaning", "obtain", "preference"]
 
 _PUBLISHERS = (
     "quay.io/openshift-release-dev/",
@@ -144,7 +141,7 @@ def _newest_stored(pointer: Pointer, build: Build, settings: Settings, image: st
     """What a minor version or a stream means when nobody is asked. Only its publisher knows a channel."""
     if pointer.kind == "channel" or pointer.minor is None:
         return None
-    stored = store.releases(settings, "{}.{}.".format(*pointer.minor))
+    stored = store.releases(settings, f"{versions.spelt(pointer.minor)}.")
     for version in sorted({each.version for each in stored if pointer.covers(each.version)}, reverse=True):
         if release := _best([each for each in stored if each.version == version], build, image, settings):
             return release

@@ -28,8 +28,10 @@ def copy(
         if not isinstance(installer, Archive):
             raise ShimError(
                 f"{version} for {build} is published only as an image, {installer.pull_spec}.\n"
-                f"Run `oi-shim releases install {version}`, carry over the file that it names,\n"
-                "and run there: oi-shim releases import ./openshift-install"
+                f"Run here: oi-shim releases install {version} --host {build.host} "
+                f"--flavour {build.flavour}\n"
+                "Carry over the file that it names.\n"
+                "Then run there: oi-shim releases import ./openshift-install"
             )
         archives = [installer]
         for tool in tools:

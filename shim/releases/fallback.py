@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from shim.base import console
+from shim.base import console, versions
 from shim.base.errors import ShimError
 from shim.base.settings import Settings
 from shim.base.versions import Version
@@ -66,7 +66,7 @@ def _related(one: Version, other: Version) -> bool:
 def _on_disk(
     version: Version, build: Build, settings: Settings, proven: dict[Path, Release]
 ) -> list[Candidate]:
-    stored = store.releases(settings, "{}.{}.".format(*version.minor))
+    stored = store.releases(settings, f"{versions.spelt(version.minor)}.")
     found = {each.path: each for each in stored} | proven
     return [
         Candidate(release.version, release, build, settings)
@@ -88,11 +88,13 @@ def _published(version: Version, build: Build, settings: Settings) -> list[Versi
     except ShimError as error:
         console.warn(f"cannot look for other releases like {version}:\n{error}")
         return None
-    # A release's stand-in is never less finished than itself.
-    return [
-        each
-        for each in offered
-        if _related(each, version)
-        and (each.final or not version.final)
-        and (version.nightly or not each.nightly)
-    ]
+    return [each for each in offered if _can_stand_in(each, version)]
+
+
+def _can_stand_in(other: Version, version: Version) -> bool:
+    """A release's stand-in is never less finished than itself."""
+    if version.final and not other.final:
+        return False
+    if other.nightly and not version.nightly:
+        return False
+    return _related(other, version)

@@ -88,7 +88,7 @@ def _confirmed(wanted: Release, source: object, *, named: bool = True) -> Releas
     elif wanted.image and not same_image(stamps.image, wanted.image):
         found = f"an installer for the release image {stamps.image or '(none)'}, not {wanted.image}"
     elif stamps.payload not in (None, payload, "multi"):  # As oc stamps one from any manifest list.
-        found = f"an installer for a {stamps.payload} payload"
+        found = f"an installer for the {stamps.payload} release image"
     else:
         return wanted._replace(image=stamps.image)
     raise ShimError(

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from shim.base import console, versions
 from shim.base.errors import CannotRun, ShimError, UsageError
+from shim.base.quoting import quoted
 from shim.base.settings import Settings
 from shim.base.versions import Version
+from shim.executables.program import Program
 from shim.installer.inspection import inspect
 from shim.releases import archives, disk, staging, transport
 from shim.releases.builds import COMMANDS, Build, Release
@@ -33,20 +35,24 @@ def add(source: Path, settings: Settings, *, version: Version | None, flavour: s
             )
         program, stamps = installer.programs[0], installer.stamps
         version = _version(source, stamps.version, version, digest)
-        if flavour is None:
-            libvirt = any(library.startswith("libvirt") for library in program.libraries)
-            named = next(
-                (key for key, command in COMMANDS.items() if key != "standard" and command in name), None
-            )
-            flavour = named or ("baremetal" if libvirt else "standard")
+        flavour = flavour or _flavour(name, program)
         build = Build(program.platform, stamps.payload or settings.payload_arch, flavour).of(version)
         if build.payload is None:
             build = build._replace(payload=build.host.arch if build.host.os == "linux" else "amd64")
             console.note(
                 f"{source} does not say which architecture it installs; assuming {build.payload}.\n"
-                "If that is wrong, import it again with --shim-payload-arch ARCH."
+                "If that is wrong, import it again with the right one, as in: "
+                f"oi-shim releases import {quoted(source)} --shim-payload-arch multi"
             )
         return staging.admit(Release(path, version, stamps.image, build, digest), work, settings)
+
+
+def _flavour(name: str, program: Program) -> str:
+    for flavour, command in COMMANDS.items():
+        if flavour != "standard" and command in name:
+            return flavour
+    links_libvirt = any(library.startswith("libvirt") for library in program.libraries)
+    return "baremetal" if links_libvirt else "standard"
 
 
 def _version(source: Path, stamp: str | None, given: Version | None, digest: str) -> Version:

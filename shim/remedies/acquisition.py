@@ -10,7 +10,7 @@ from shim.base import console, programs, versions
 from shim.base.errors import NotFound, ShimError, describe
 from shim.base.settings import Settings, is_path
 from shim.installer.fitness import Component
-from shim.releases import addresses, catalog, fallback, known_good
+from shim.releases import addresses, catalog, fallback, known_good, store
 from shim.releases.builds import Build, Release, same_image
 from shim.remedies.plans import Acquired, InstallerFacts, Plan, Want
 
@@ -43,8 +43,8 @@ class Acquirer:
         if self.consented or self.ask is None:
             return Acquired(granted=self.consented, provisional=not self.consented)
         other = facts.answers[Want.SUBSTITUTE].installer
-        question = f"{facts.installer} cannot install from here. Run {other} instead, with the same payload?"
-        return Acquired(granted=self.ask(question))
+        problem = f"{facts.installer} cannot install from here."
+        return Acquired(granted=self.ask(f"{problem} Run {other} instead, with the same release image?"))
 
     def _host_build(self, facts: InstallerFacts) -> Acquired:
         stamps, named = facts.installer.stamps, self.settings.fallback
@@ -103,14 +103,17 @@ class Acquirer:
         needed = facts.needs.names or ("installer",)
         tried, downloads = [], 0
         for candidate in fallback.candidates(version, build, self.settings, network=network, parts=needed):
-            if candidate.release is None and (downloads := downloads + 1) > _MOST_DOWNLOADS:
+            if candidate.release is None:
+                downloads += 1
+            if candidate.release is None and downloads > _MOST_DOWNLOADS:
                 tried.append(f"Stopped after {_MOST_DOWNLOADS} downloads; running again goes on from there.")
                 break
             try:
                 release = candidate.fetch()
                 other = self.examine(self._held(release), parts)
             except ShimError as error:
-                downloads -= candidate.release is None and isinstance(error, NotFound)  # No such build.
+                if candidate.release is None and isinstance(error, NotFound):
+                    downloads -= 1  # There is no such build.
                 tried.append(f"Tried {candidate.version}: {error}")
                 continue
             trouble = next(_shortcomings(other, parts, strictly=True), None)
@@ -122,7 +125,7 @@ class Acquirer:
                     console.note(f"passing over {candidate.version}: {trouble}")
                 faulty = [each.name for each in other.components if each.needed and each.faulty]
                 known_good.mark_faulty(release, facts.host.platform, faulty or needed[:1], self.settings)
-        minor = "{}.{}".format(*version.minor)
+        minor = versions.spelt(version.minor)
         if network and addresses.may_fetch(self.settings):
             return Acquired(tried=(*tried, f"Found no known-good {minor} release."))
         answer = self._not_on_disk(f"A known-good {minor} release", facts.needs.certain)
@@ -138,21 +141,28 @@ class Acquirer:
 
     def _held(self, release: Release) -> Path:
         if self.fetches:
-            catalog.hold(release)
+            store.hold(release)
         return release.path
 
 
 def _shortcomings(other: InstallerFacts, parts: tuple[str, ...], *, strictly: bool) -> Iterator[str]:
     """Why an installer cannot lend those parts or, with none, stand in. Known-good is the strict sense."""
-    if (strictly or not parts) and (trouble := _why_not_run(other)):
-        yield trouble
-    if (strictly or not parts) and not other.needs.recognised:
-        yield "the shim cannot tell what it holds"
+    if strictly or not parts:
+        if trouble := _why_not_run(other):
+            yield trouble
+        if not other.needs.recognised:
+            yield "the shim cannot tell what it holds"
     for each in other.components:
         if each.name in parts and not _lendable(each):
             yield str(each) if each.faulty else f"it has no {each.title} that can be taken out"
-        elif each.needed and (each.faulty if strictly else not (parts or each.runs)):
+        elif each.needed and _falls_short(each, strictly=strictly, stands_in=not parts):
             yield str(each)
+
+
+def _falls_short(component: Component, *, strictly: bool, stands_in: bool) -> bool:
+    if strictly:
+        return component.faulty
+    return stands_in and not component.runs
 
 
 def _lendable(component: Component) -> bool:

@@ -10,7 +10,7 @@ from shim.installer.fitness import Component, Status
 from shim.remedies.plans import InstallerFacts
 
 CONSENT = (
-    "Another installer of the same minor version can install the same payload: "
+    "Another installer of the same minor version can install the same release image: "
     "allow that with --shim-allow-substitute."
 )
 _FALLBACK = (
@@ -63,8 +63,10 @@ def beyond_override(
             why = "The installer dies unpacking it, so a borrowed one cannot help."
         else:
             why = "This installer cannot be made to use another copy."
-        last = component is components[-1]
-        yield of_part(component, facts, severity, why, *((*tried, _FALLBACK) if last else ()))
+        advice = [why]
+        if component is components[-1]:
+            advice += [*tried, _FALLBACK]
+        yield of_part(component, facts, severity, *advice)
 
 
 def _lines(*lines: str) -> str:

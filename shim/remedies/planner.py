@@ -34,11 +34,9 @@ def decide(facts: InstallerFacts) -> Plan:
             notes = tuple(faults.of_part(each, facts, Severity.NOTE) for each in hopeless)
             return Plan(plan.repairs, notes, plan.wants)
     # Under --shim-force, or when the platform is not known yet, the other faults are still worth mending.
-    defeated = {each.kind in _TERRAFORM_SIDE for each in hopeless if _defeats_its_side(each)}
-    rest = _for_parts(
-        facts,
-        [each for each in broken if each not in hopeless and (each.kind in _TERRAFORM_SIDE) not in defeated],
-    )
+    lost_sides = {_side(each) for each in hopeless if _defeats_its_side(each)}
+    mendable = [each for each in broken if each not in hopeless and _side(each) not in lost_sides]
+    rest = _for_parts(facts, mendable)
     found = faults.beyond_override(hopeless, facts, severity, tried)
     return Plan(rest.repairs, (*found, *rest.findings), rest.wants, rest.parts)
 
@@ -80,7 +78,8 @@ def _substitution(facts: InstallerFacts, reason: str) -> tuple[Plan | None, tupl
         return None, (faults.CONSENT,)
     other = answer.installer or "a known-good release"
     condition = "" if consent.granted else "with consent (--shim-allow-substitute), "
-    summary = f"{condition}running {other} in place of {installer}, with the payload {image}, since {reason}"
+    swap = f"running {other} in place of {installer}, with the release image {image}"
+    summary = f"{condition}{swap}, since {reason}"
     return Plan((_swap("substitute", summary, answer, facts),)), ()
 
 
@@ -136,7 +135,8 @@ def _stranded(facts: InstallerFacts, broken: Iterable[Component]) -> Iterator[Re
     missing = {each.name for each in broken if each.kind is Kind.PROVIDER and each.status is Status.MISSING}
     blocker = None
     for each in facts.components:
-        blocker = blocker or (each.name if each.name in missing else None)
+        if blocker is None and each.name in missing:
+            blocker = each.name
         wanted = each.needed and each.kind is Kind.PROVIDER and each.name not in facts.overrides.parts
         if blocker and wanted and not each.faulty:
             summary = f"unpacking {each.title}, which the installer would skip after the missing {blocker}"
@@ -174,6 +174,10 @@ def _is_beyond_override(component: Component, facts: InstallerFacts) -> bool:
         return True
     fatal = installer.checks_unpacking or installer.generation is Generation.CLUSTER_API
     return component.status is Status.MISSING and (fatal or (version or ()) >= _FATAL_UNPACKING_SINCE)
+
+
+def _side(component: Component) -> str:
+    return "Terraform" if component.kind in _TERRAFORM_SIDE else "Cluster API"
 
 
 def _defeats_its_side(component: Component) -> bool:

@@ -153,9 +153,8 @@ def _end_of_creating(assessment: Assessment, status: int, causes: tuple[Finding,
         if not os.path.exists(directory / record.STATE):
             record.remove(made.id, directory, settings)
             return
-    if not made.base_domain or (
-        status == 0 and not made.infra_id
-    ):  # The config may have come from the survey.
+    lacks_infra_id = status == 0 and not made.infra_id
+    if lacks_infra_id or not made.base_domain:  # The config may have come from the survey.
         made = inventory.with_state(made, state.read(directory))
     _update(entries.with_outcome(made, facts.command.name, status, causes), facts)
 

@@ -115,7 +115,7 @@ class _Search:
         raise NotFound(f"{which} is oi-shim itself. Name a real {INSTALLER_NAME}.")
 
     def _release(self, which: str, image: str | None = None) -> Choice:
-        from shim.releases import catalog
+        from shim.releases import catalog, store
 
         invocation = self._invocation
         fresh = invocation.traits.creates and not os.path.exists(invocation.directory / record.STATE)
@@ -124,7 +124,7 @@ class _Search:
         if release is None:
             raise NotFetched(which, str(build))
         if self._fetch:
-            catalog.hold(release)
+            store.hold(release)
         return Choice(release.path, INSTALLER_NAME, stored=True)
 
     def _build(self, *, by_state: bool = True) -> "Build":
@@ -217,11 +217,11 @@ class _Search:
 
     def _outgrown(self, path: Path) -> bool:
         """Whether the config, edited since, or this command needs another build of the same version."""
-        from shim.releases import catalog, store
+        from shim.releases import store
 
         release = store.read(path.parent)
         if release and self._fetch:
-            catalog.hold(release)
+            store.hold(release)
         if release is None:
             return False
         wanted = self._build(by_state=False)  # This very build wrote the state.

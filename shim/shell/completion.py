@@ -118,7 +118,7 @@ def _after(word: str, place: _Place) -> _Place:
 
 def _values(placeholder: str | None, choices: Iterable[str], typed: str, settings: Settings) -> Completions:
     match placeholder:
-        case "D" | "DIR" | "DIRECTORY":
+        case "DIR" | "DIRECTORY":
             return Completions("directories")
         case "FILE" | "PATH":
             return Completions("files")
@@ -136,7 +136,7 @@ def _values(placeholder: str | None, choices: Iterable[str], typed: str, setting
             choices = scripts.SHELLS
         case "OS/ARCH":
             choices = [f"{name}/{arch}" for name, arches in platforms.SUPPORTED.items() for arch in arches]
-        case "CLOUD" | "PLATFORM":
+        case "PLATFORM":
             from shim.installer.needs import CLOUDS
 
             choices = CLOUDS

@@ -39,8 +39,8 @@ def install(directory: Path, *, dry_run: bool) -> None:
     else:
         raise ShimError(
             f"{path} already exists and is not the shim's, so nothing was written.\n"
-            f"Name a directory that comes before it on PATH, and the shim will find it there. Or keep\n"
-            f"it with `oi-shim releases import {shlex.quote(str(path))}`, and then move it away."
+            f"Name a directory that comes before it on PATH, and the shim will find it there.\n"
+            f"Or move it away, after storing it with: oi-shim releases import {shlex.quote(str(path))}"
         )
     _warn_if_unreached(path)
 

@@ -18,7 +18,7 @@ def integration(shell: str) -> bytes:
     if shell not in SHELLS:
         raise UsageError(
             f'there is no integration for the shell "{shell}". Choose from {", ".join(SHELLS)}.\n'
-            "In any other, `oi-shim shell-init --bin-dir ~/bin` makes openshift-install mean the shim."
+            "For any other shell, run: oi-shim shell-init --bin-dir ~/bin"
         )
     quote = _fish_quote if shell == "fish" else shlex.quote
     parts = ((_HOOKS / part / f"oi-shim.{shell}").read_text("utf-8") for part in ("completion", "alias"))

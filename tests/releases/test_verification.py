@@ -149,7 +149,7 @@ def test_the_lower_sums_of_a_multi_payload_must_match_the_signed_ones(mirror, ob
     [
         ({"version": "4.14.1"}, "the installer of 4.14.1"),
         ({"version": "4.14.3", "host": "darwin/arm64"}, "a program for darwin/arm64"),
-        ({"version": "4.14.3", "payload": "arm64"}, "arm64 payload"),
+        ({"version": "4.14.3", "payload": "arm64"}, "arm64 release image"),
     ],
 )
 def test_the_release_received_must_be_the_one_asked_for(mirror, obtain, stored, recipe, words):

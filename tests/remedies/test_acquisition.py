@@ -146,7 +146,7 @@ def test_consent_may_be_given_on_a_terminal(mirror, tmp_path, answer, ending, st
     mirror.add("4.19.1", release("4.19.1"))
     argv = (runs.SHIM, "--shim-installer", release("4.19.3", FOREIGN_CONTROLLER), "create", "cluster")
     with runs.Terminal(*argv, cwd=assets(tmp_path / "a"), env=mirror.env) as terminal:
-        terminal.expect("Run 4.19.1 instead, with the same payload? [y/N]")
+        terminal.expect("Run 4.19.1 instead, with the same release image? [y/N]")
         terminal.type(f"{answer}\n")
         terminal.expect(ending)
         assert terminal.process.wait() == status

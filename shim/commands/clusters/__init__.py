@@ -8,7 +8,7 @@ class App(Command):
     """List, show, destroy and forget the clusters made here."""
 
 
-App.subcommand("list", listing.List)
+App.subcommand("list", listing.ListClusters)
 App.subcommand("show", listing.Show)
 App.subcommand("destroy", destroying.Destroy)
 App.subcommand("forget", forgetting.Forget)

@@ -48,6 +48,6 @@ def _warn_of_resources(cluster: RecordedCluster, directory: Path) -> None:
     version = versions.parse(cluster.version or "")
     release = f" +{version}" if version and version.numbered else ""
     console.warn(
-        f"cloud resources of {cluster} may still exist, and may cost money. Forgetting removes none.\n"
+        f"resources of {cluster} may still exist, and may cost money. Forgetting removes none.\n"
         f"To remove them, run: oi-shim{release} destroy cluster --dir {quoted(directory)}"
     )

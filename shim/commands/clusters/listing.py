@@ -13,7 +13,7 @@ _HEADINGS = ("NAME", "INFRA ID", "PLATFORM", "REGION", "VERSION", "AGE", "STATE"
 _NOT_ASKED = "this is what the shim recorded: it has not asked the platform or the cluster what is running"
 
 
-class List(Command):
+class ListClusters(Command):
     """Show every cluster that was made here, and has not been destroyed or forgotten"""
 
     json = cli.Flag("--json", help="Print JSON")

@@ -14,7 +14,7 @@ from shim.run.assess import Assessment, not_checked_line
 
 
 class CheckConfig(OnConfig):
-    """Find the slips that the installer would reject or hang on. Changes nothing."""
+    """Find the mistakes that the installer would reject or hang on. Changes nothing."""
 
     full = cli.Flag("--full", help="Also run the installer's own validation, and ask the cluster's servers")
     json = cli.Flag("--json", help="Print JSON")

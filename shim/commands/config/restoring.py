@@ -22,7 +22,7 @@ from shim.commands.config.subject import alone_in
 class Backups(Command):
     """List the kept copies of consumed configs and manifests, newest first."""
 
-    dir = cli.SwitchAttr("--dir", str, argname="D", help="Only those of this asset directory")
+    dir = cli.SwitchAttr("--dir", str, argname="DIR", help="Only those of this asset directory")
     json = cli.Flag("--json", help="Print JSON")
 
     def main(self) -> int:  # type: ignore[override]
@@ -50,7 +50,7 @@ class Backups(Command):
 class Restore(Command):
     """Bring back an asset directory's newest backup. Never overwrites a file that holds anything."""
 
-    dir = cli.SwitchAttr("--dir", str, argname="D", default=".", help="The asset directory")
+    dir = cli.SwitchAttr("--dir", str, argname="DIR", default=".", help="The asset directory")
     id = cli.SwitchAttr("--from", str, argname="ID", help="Another backup, from any directory")
 
     def main(self) -> int:  # type: ignore[override]

@@ -22,7 +22,7 @@ from shim.run.means import Means
 
 
 class OnConfig(Command):
-    dir = cli.SwitchAttr("--dir", str, argname="D", help="The asset directory (default: this one)")
+    dir = cli.SwitchAttr("--dir", str, argname="DIR", help="The asset directory (default: this one)")
 
     def _place(self, file: str) -> tuple[Path, Path | None]:
         """The asset directory, and the one file in it if a file was named."""
@@ -49,7 +49,7 @@ class OnConfig(Command):
         if not (here.configs or assessment.facts.review.findings):
             raise ShimError(
                 f"there is no {directory / INSTALL_CONFIG}.\n"
-                "Name a FILE or a --dir. If the installer consumed it, see `oi-shim config backups`."
+                "Name a FILE or a --dir. If the installer consumed it, run: oi-shim config backups"
             )
         return assessment
 

@@ -5,10 +5,10 @@ from shim.commands.releases import adding, listing, removing
 
 
 class App(Command):
-    """List, fetch, choose, import and remove installers."""
+    """List, fetch, choose, import and remove installers and client tools."""
 
 
-App.subcommand("list", listing.List)
+App.subcommand("list", listing.ListReleases)
 App.subcommand("install", adding.Install)
 App.subcommand("use", adding.Use)
 App.subcommand("import", adding.Import)

@@ -17,8 +17,10 @@ from shim.releases.specs import Pointer, PullSpec
 from shim.releases.tools import store as tool_store
 from shim.releases.tools.store import Tool
 
+_HEADINGS = {"payload": "CLUSTER ARCH", "kept_for": "KEPT FOR"}
 
-class List(Choosing):
+
+class ListReleases(Choosing):
     """Show what is stored, or what can be fetched. Narrow it with a word like 4.18, okd or a stream"""
 
     remote = cli.Flag("--remote", help="Ask the mirror, OKD or the release controller")
@@ -99,7 +101,7 @@ def _is_named(tool: Tool, which: str, spec: Version | Pointer | PullSpec | None)
 def _print_rows(first_columns: tuple[str, ...], rows: list[dict[str, Any]]) -> None:
     columns = (*first_columns, "origin", "digest", "size", "kept_for")
     shown = [row | {"digest": row["digest"][:12], "size": disk.size_text(row["size"])} for row in rows]
-    headings = [column.replace("_", " ").upper() for column in columns]
+    headings = [_HEADINGS.get(column, column.upper()) for column in columns]
     print_table(headings, ([row[column] or "" for column in columns] for row in shown))
 
 

@@ -81,9 +81,9 @@ def _named(which: str, settings: Settings) -> tuple[list[Release], list[Tool]]:
     spec = specs.parse(which)
     if isinstance(spec, Pointer):
         raise UsageError(f"{spec} could mean several releases. To see them, run: oi-shim releases list")
-    return [each for each in releases if specs.matches(each, spec)], [
-        each for each in tools if each.matches(spec)
-    ]
+    named_releases = [each for each in releases if specs.matches(each, spec)]
+    named_tools = [each for each in tools if each.matches(spec)]
+    return named_releases, named_tools
 
 
 def _label(release: Release) -> str:

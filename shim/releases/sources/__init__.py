@@ -9,7 +9,7 @@ from shim.base.settings import Settings
 from shim.base.versions import Version
 from shim.releases.builds import COMMANDS, Build
 from shim.releases.offers import Archive, OfferedImage
-from shim.releases.sources.mirror import OCP_SHELVES, Mirror, release_image
+from shim.releases.sources.mirror import OCP_SHELVES, ReleaseMirror, release_image
 from shim.releases.sources.nightly import ReleaseController
 from shim.releases.sources.okd import Okd
 from shim.releases.specs import Pointer
@@ -18,7 +18,7 @@ from shim.releases.sums import Listing
 _SEE_PUBLISHED = "To see what is published, run: oi-shim releases list --remote"
 
 
-class Source(Protocol):
+class ReleaseSource(Protocol):
     def __str__(self) -> str:
         """Where it is."""
 
@@ -64,7 +64,7 @@ def whereabouts(version: Version, settings: Settings) -> str:
 
 def resolve(pointer: Pointer, build: Build, settings: Settings) -> Version:
     """What a channel, a minor version or a stream means now."""
-    source = ReleaseController(settings) if pointer.kind == "stream" else Mirror(settings)
+    source = ReleaseController(settings) if pointer.kind == "stream" else ReleaseMirror(settings)
     version = source.resolve(pointer, build)
     if version is None:
         raise NotFound(f"{source} has no release for {pointer}.\n{_SEE_PUBLISHED}")
@@ -80,23 +80,24 @@ def published(
     if like == "okd":
         return Okd(settings).versions()
     if isinstance(like, Version):
-        return (
-            [like]
-            if any(like in each.neighbours(like, build.of(like)) for each in _for(like, settings))
-            else []
-        )
+        for source in _for(like, settings):
+            if like in source.neighbours(like, build.of(like)):
+                return [like]
+        return []
     if like and like.kind == "stream":
         return ReleaseController(settings).accepted(like.of(build.payload).text)
     if like and like.kind == "channel":
         return [resolve(like, build, settings)]
-    return [each for each in Mirror(settings).versions(build, OCP_SHELVES) if not like or like.covers(each)]
+    return [
+        each for each in ReleaseMirror(settings).versions(build, OCP_SHELVES) if not like or like.covers(each)
+    ]
 
 
 def neighbours(version: Version, build: Build, settings: Settings) -> list[Version]:
     """What could be fetched in place of that version. One source's failure is borne if another has any."""
     found: list[Version] = []
     failure = None
-    sources = [Mirror(settings)] if version.nightly and not settings.mirror else []
+    sources = [ReleaseMirror(settings)] if version.nightly and not settings.mirror else []
     for source in (*sources, *_for(version, settings)):
         if isinstance(source, ReleaseController) and "nightly" not in settings.allow_unsigned:
             console.note(
@@ -113,10 +114,10 @@ def neighbours(version: Version, build: Build, settings: Settings) -> list[Versi
     return found
 
 
-def _for(version: Version, settings: Settings) -> Iterator[Source]:
+def _for(version: Version, settings: Settings) -> Iterator[ReleaseSource]:
     # The user's own mirror may hold anything, since `releases download` can put anything there.
     if settings.mirror or not (version.nightly or version.product == "okd"):
-        yield Mirror(settings)
+        yield ReleaseMirror(settings)
     if version.nightly:
         yield ReleaseController(settings)
     elif version.product == "okd":

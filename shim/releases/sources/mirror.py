@@ -35,7 +35,7 @@ def shelves(version: Version) -> tuple[str, ...]:
     return OCP_SHELVES[::-1] if version.nightly or "-ec." in version.text else OCP_SHELVES
 
 
-class Mirror:
+class ReleaseMirror:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._base = addresses.base(settings.mirror or PUBLIC, "mirror", settings)

@@ -45,7 +45,7 @@ class ReleaseController:
         return max(self.accepted(pointer.text), default=None)
 
     def neighbours(self, version: Version, build: Build) -> list[Version]:
-        stem = "{}.{}.0-0.".format(*version.minor)
+        stem = f"{versions.spelt(version.minor)}.0-0."
         kinds = ("nightly", "ci") if build.payload == "amd64" else (f"nightly-{build.payload}",)
         return [each for kind in kinds for each in self.accepted(stem + kind)]
 
@@ -132,7 +132,8 @@ def _await_extraction(directory: Address, tag: _Tag) -> None:
             console.note(f"waiting for {directory} to extract {tag.version}, which can take minutes")
         with suppress(lookups.Overdue):  # It may keep the page open while it works.
             lookups.read(directory / "")
-        time.sleep(pause := min(2 * pause or 0.25, 10))
+        pause = min(2 * pause, 10) if pause else 0.25
+        time.sleep(pause)
 
 
 def _present(address: Address) -> bytes | None:

@@ -65,9 +65,9 @@ def named(which: str, host: Host, settings: Settings, *, fetch: bool) -> Toolset
     if isinstance(spec, PullSpec):
         version = _pulled(spec, settings, fetch)
         return Toolset(version, host, build.payload, (spec.text,)) if version else None
-    version = (
-        _pointed_at(spec.of(build.payload), build, settings, fetch) if isinstance(spec, Pointer) else spec
-    )
+    if not isinstance(spec, Pointer):
+        return Toolset(spec, host, build.payload)
+    version = _pointed_at(spec.of(build.payload), build, settings, fetch)
     return Toolset(version, host, build.payload) if version else None
 
 
