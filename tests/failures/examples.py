@@ -19,6 +19,8 @@ NOT_READY = "\nfailed to initialize the cluster: Some cluster operators are stil
 ROUTE = 'Cluster operator console Degraded is True with X: Get "https://console.apps.demo.example.com": '
 EC2 = CLUSTER + "operation error EC2: RunInstances, https response error StatusCode: 400, api error "
 UPLOAD = CLUSTER + 'failed to upload: Post "https://esx1.example.com/nfc/52a/disk-0.vmdk": '
+IN_USE = " and might be in use by another cluster, please remove it to continue"
+AGENT_NOT_READY = "Cluster installation timed out: context deadline exceeded"
 NO_ISO = (
     "failed to write asset (Agent Installer ISO) to disk: "
     "cannot generate ISO image due to configuration errors"
@@ -56,7 +58,9 @@ FAILURES = {
     "aws-permissions-lacking": CHECK + "current credentials insufficient for performing cluster installation",
     "quota-exceeded": CHECK + "error(MissingQuota): ec2/L-0263D0A3 is not available in us-east-1",
     "dns-zone-missing": CHECK + "no public Route 53 hosted zones found",
-    "dns-records-taken": CHECK + 'record(s) ["api.demo.example.com."] already exists in DNS Zone (p/z)',
+    "dns-records-taken": CHECK
+    + 'record(s) ["api.demo.example.com."] already exists in DNS Zone (p/z)'
+    + IN_USE,
     "gcp-services-disabled": CHECK + "the following required services are not enabled in this project: dns",
     "vcenter-login-refused": CHECK + "Cannot complete login due to an incorrect user name or password.",
     "vsphere-certificate-untrusted": CHECK + f'Post "https://me:{SECRET}@vcenter.example.com/sdk": '
@@ -227,6 +231,52 @@ REWORDED = [
         CHECK + 'baseDomain: Invalid value: "example.com": the zone already has record '
         "sets for the domain of the cluster: [api.demo.example.com. (A)]",
     ),
+    ("dns-records-taken", CHECK + "api.demo.example.com CNAME record already exists in example.com" + IN_USE),
+    ("dns-records-taken", CHECK + "record api.demo.example.com already exists in CIS zone (0a)" + IN_USE),
+    ("dns-zone-missing", CHECK + 'baseDomain: Not found: "Public DNS Zone (demo/example.com)"'),
+    ("dns-zone-missing", CHECK + 'baseDomain: Not found: "DNS Zone (demo/example.com)"'),
+    ("dns-zone-missing", CHECK + "no public dns zone found in your subscription"),
+    (
+        "policy-forbids",
+        EC2 + "UnauthorizedOperation: You are not authorized to perform this operation. User: x is not "
+        "authorized because no service control policy allows the ec2:RunInstances action",
+    ),
+    (
+        "os-image-download-failed",
+        CLUSTER + "failed to upload the RHCOS base image: bad status: 403 Forbidden",
+    ),
+    ("os-image-download-failed", CHECK + "failed to use cached bootstrap libvirt image: bad status: 404"),
+    (
+        "libvirt-unreachable",
+        "Failed to destroy cluster: failed to connect to Libvirt daemon: virError(Code=38)",
+    ),
+    ("ironic-unreachable", "Error: could not contact Inspector API: timeout reached"),
+    ("gather-address-missing", 'error getting infrastructure provider: unsupported platform "none"'),
+    (
+        "gather-address-missing",
+        "bootstrap host address and at least one control plane host address must be provided",
+    ),
+    ("agent-image-already-made", "cannot generate PXE assets due to configuration errors"),
+    ("agent-image-already-made", "cannot generate Config image due to configuration errors"),
+    (
+        "manifest-invalid",
+        'failed to load asset "InfraEnv Config": failed to unmarshal cluster-manifests/infraenv.yaml: error '
+        "converting YAML to JSON: yaml: line 3: did not find expected key",
+    ),
+    ("bootstrap-not-removed", "terraform destroy: failed doing terraform destroy: exit status 1"),
+    ("operators-not-ready", "could not get openshift-console URL"),
+    ("operators-not-ready", AGENT_NOT_READY),
+    ("ingress-unreachable", f"{AGENT_NOT_READY}\n{ROUTE}EOF"),
+    # Each of these starts with words that resemble another cause's.
+    (
+        "infrastructure-timeout",
+        "googleapi: Error 412: Invalid fingerprint., conditionNotMet\n" + FAILURES["infrastructure-timeout"],
+    ),
+    (
+        "api-never-answered",
+        "Bootstrap Ignition-Config Certificate ca.crt expired at 2021-09-30T14:01:15Z.\n"
+        + FAILURES["api-never-answered"],
+    ),
 ]
 
 _PULL = "Error: initializing source docker://quay.io/ocp/release@sha256:7a46: "
@@ -244,7 +294,7 @@ ON_MACHINES = {
     "pull-registry-unreachable": _PING + "dial tcp 192.0.2.9:443: connect: network is unreachable",
     "pull-rate-limited": _MANIFEST + "toomanyrequests: slow down",
     "pull-secret-refused": _PULL + "unable to retrieve auth token: invalid username/password: unauthorized",
-    "pull-image-missing": _MANIFEST + "manifest unknown",
+    "pull-image-missing": _MANIFEST + "repository name not known to registry",
     "pull-signature-refused": "Error: Source image rejected: A signature was required, but no signature "
     "exists",
     "pull-registry-failing": _MANIFEST + "received unexpected HTTP status: 503 Service Unavailable",

@@ -19,12 +19,12 @@ CREATING = (
     Signature(
         "agent-image-already-made",
         # These words also come before every other error of the command, and then mean nothing.
-        r"cannot generate ISO image due to configuration errors $",
+        r"cannot generate (?:ISO image | PXE assets | Config image) due to configuration errors $",
         "an image was already made in this asset directory, and the installer cannot make a second one "
         "there.",
-        "Put both configs in a new directory, and run `oi-shim agent create image --dir {dir}-2`. Keep this "
-        "one if hosts were installed from its image: auth/ has their credentials.",
-        "pkg/asset/agent/image/agentimage.go",
+        "Put both configs in a new directory, and run the command again with --dir {dir}-2. Keep this one "
+        "if hosts were installed from its image: auth/ has their credentials.",
+        "pkg/asset/agent/image/agentimage.go and agentpxefiles.go, pkg/asset/agent/configimage",
     ),
     Signature(
         "agent-release-unreadable",
@@ -58,7 +58,7 @@ CREATING = (
     ),
     Signature(
         "agent-state-absent",
-        r"both AgentConfig and NMStateConfig are empty | failed to load AuthConfig",
+        r"both AgentConfig and NMStateConfig are empty",
         "no agent image was made in this asset directory.",
         "Give the --dir in which you ran `agent create image`.",
         "pkg/agent/rest.go",

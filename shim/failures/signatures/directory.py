@@ -51,10 +51,10 @@ DIRECTORY = (
     Signature(
         "manifest-invalid",
         r"failed to unmarshall?"
-        r"(?P<file>(?:manifests|openshift|cluster-api)/[\w./-]{1,120}?\.(?:ya?ml|json)):",
+        r"(?P<file>(?:cluster-)?manifests/[\w./-]{1,120}?\.(?:ya?ml|json)):",
         "the installer cannot read the manifest {file}.",
         "Correct that file, and run the command again.",
-        "pkg/asset/manifests/operators.go",
+        "pkg/asset/manifests/operators.go, pkg/asset/cluster/tfvars, pkg/asset/agent/manifests",
     ),
     Signature(
         "config-absent",

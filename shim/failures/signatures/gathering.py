@@ -11,7 +11,9 @@ GATHERING = (
     Signature(
         "gather-address-missing",
         r"^(?:must provide (?:both)? bootstrap host address"
-        r"| error getting infrastructure provider: \S{0,40}? does not support automated)",
+        r"| bootstrap host address and at least one control plane host address must be provided"
+        r"| error getting infrastructure provider:"
+        r'  (?:unsupported platform "(?:none|external)" | \S{0,40}? does not support automated))',
         "the installer does not know the bootstrap machine's address.",
         "Run `oi-shim gather bootstrap --dir {dir} --bootstrap ADDRESS --master ADDRESS`, with a --master "
         "for each control plane machine.",

@@ -101,7 +101,8 @@ PROGRAMS = (
         "fips-host-unsuitable",
         r"target cluster is in FIPS mode,",
         "fips: true needs the FIPS-capable installer, on a Linux host in FIPS mode.",
-        "Run openshift-install-fips on RHEL 9 with FIPS enabled, or remove fips: true.",
+        "Use a RHEL host with FIPS enabled, or remove fips: true. From 4.16 that must be RHEL 9, and the "
+        "installer openshift-install-fips.",
         "pkg/hostcrypt/hostcrypt.go",
     ),
     Signature(

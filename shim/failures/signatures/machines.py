@@ -2,11 +2,13 @@
 
 from shim.failures.signatures.signature import Signature
 
-# Matched only against the error of a pull, and with a mirror only against what the mirror said.
+# Matched only against the error of a pull, and with a mirror only against what the mirror said. Newer
+# containers/image drops a registry's code, such as "denied:", where the message is that code's usual one, and
+# gives only "StatusCode: N," for an answer that is not JSON.
 PULLS = (
     Signature(
         "pull-secret-unreadable",
-        r"illegal base64 data | unmarshaling JSON at | invalid auth configuration file",
+        r"illegal base64 data | unmarshaling JSON at",
         "the pull secret cannot be decoded.",
         "Download it again. Each auth is USER:PASSWORD in base64, on one line.",
         "containers/image",
@@ -72,7 +74,8 @@ PULLS = (
     ),
     Signature(
         "pull-secret-refused",
-        r"invalid username/password | unauthorized | authentication required | : denied | 403 \(?Forbidden",
+        r"invalid username/password | unauthorized | authentication required | : denied | 403 \(?Forbidden"
+        r"| requested access to the resource is denied | StatusCode: 40[13],",
         "the registry refused the pull secret.",
         "Download a current pull secret, and add the login of any mirror to it. `podman pull --authfile "
         "FILE IMAGE` tries it.",
@@ -80,7 +83,8 @@ PULLS = (
     ),
     Signature(
         "pull-image-missing",
-        r"manifest unknown | name unknown | blob unknown | was deleted or has expired",
+        r"manifest unknown | name unknown | blob unknown | was deleted or has expired"
+        r"| repository name not known to registry | StatusCode: 404,",
         "the registry does not have the image.",
         "Mirror this very release, and check the paths in imageDigestSources. A nightly build is removed "
         "after days.",

@@ -2,6 +2,8 @@
 
 from shim.failures.signatures.signature import Signature
 
+_DENIED_BY_SCP = r"(?:explicit deny in a service control policy | no service control policy allows)"
+
 ANY = (
     Signature(
         "credentials-absent",
@@ -38,8 +40,9 @@ ANY = (
     ),
     Signature(
         "policy-forbids",
-        r"explicit deny in a service control policy | RequestDisallowedBy(?:Policy|Azure)"
-        r"| Constraint constraints/ | violates constraint | googleapi: Error 412",
+        rf"{_DENIED_BY_SCP} | RequestDisallowedBy(?:Policy|Azure)"
+        # Not GCP's status 412 alone, which also answers a write that lost a race.
+        r"| Constraint constraints/ | violates constraint",
         "a policy of the organization forbids something that the installer creates.",
         "Ask the policy's owner for an exception, or change the config to comply. Granting permissions "
         "will not help.",
@@ -63,25 +66,29 @@ ANY = (
     Signature(
         "dns-zone-missing",
         r"(?i: no public route 53 (?:hosted)? zones? found)"
-        r"| no matching (?:Route53Zone | public DNS Zone) found",
+        r"| no matching (?:Route53Zone | public DNS Zone) found | no public dns zone found"
+        r'| Not found: "(?:Public)? DNS Zone',
         "the account has no public DNS zone for baseDomain.",
         "Create the zone and delegate the domain to it, correct baseDomain, or set publish: Internal.",
-        "pkg/asset/installconfig/aws/basedomain.go, pkg/asset/installconfig/gcp/client.go",
+        "pkg/asset/installconfig: aws/basedomain.go, azure/dns.go, gcp/client.go, gcp/validation.go",
     ),
     Signature(
         "dns-records-taken",
-        r"already exists in DNS [Zz]one | zone already has record sets for the domain of the cluster"
+        r"already exists in \S{1,400}? and might be in use by another cluster"
+        r"| zone already has record sets for the domain of the cluster"
         r"| Tried to create resource record set \S{0,300}? but it already exists | ConflictingDomainExists",
         "DNS already has records for a cluster of this name.",
         "Destroy the earlier cluster from its own asset directory, or change metadata.name.",
-        "pkg/asset/installconfig/aws/route53.go, pkg/asset/installconfig/gcp/validation.go",
+        "pkg/asset/installconfig: aws/route53.go, and validation.go of azure, gcp, ibmcloud and powervs",
     ),
     Signature(
         "os-image-download-failed",
-        r"failed to use cached \w{1,20} image: (?:Get | bad status | Checksum mismatch | unexpected EOF)",
+        r"failed to use cached \w{1,20} image: (?:Get | bad status | Checksum mismatch | unexpected EOF)"
+        r"| failed to upload the RHCOS base image: (?:bad status | Checksum mismatch)",
         "the installer could not download the CoreOS image.",
-        "Check this host's proxy and trust store, or mirror the image and set clusterOSImage.",
-        "pkg/infrastructure/vsphere/clusterapi/clusterapi.go, pkg/rhcos/cache/cache.go",
+        "Check this host's proxy and trust store, or mirror the image and set clusterOSImage (on bare metal, "
+        "bootstrapOSImage).",
+        "pkg/rhcos/cache/cache.go, and its callers in pkg/infrastructure and pkg/tfvars",
     ),
 )
 
@@ -113,7 +120,7 @@ AWS = (
         r"current credentials insufficient for performing cluster installation"
         r"| AWS credentials cannot be used to either create new creds"
         r"| (?:AccessDenied(?:Exception)?: (?:User: | Access Denied) | UnauthorizedOperation: You are not)"
-        r"  (?! \S{0,600}? explicit deny in a service control policy)",
+        rf"  (?! \S{{0,600}}? {_DENIED_BY_SCP})",
         "the AWS identity lacks a permission that the installer needs.",
         "Grant the actions that the log names, and check that no service control policy denies them.",
         "pkg/asset/installconfig/aws/permissions.go",
@@ -299,18 +306,18 @@ OPENSTACK = (
 BARE_METAL = (
     Signature(
         "libvirt-unreachable",
-        r"(?:could not | failed to) connect to libvirt",
+        r"(?:could not | failed to) connect to [Ll]ibvirt",
         "the installer cannot reach libvirt, which runs the bootstrap machine.",
         "Start libvirtd, and check that `virsh -c URI list` works for you with the config's libvirtURI.",
-        "pkg/types/baremetal/validation/libvirt.go; digitalocean/go-libvirt",
+        "pkg/types/baremetal/validation/libvirt.go, pkg/destroy/baremetal; digitalocean/go-libvirt",
     ),
     Signature(
         "ironic-unreachable",
-        r"could not contact (?:Ironic)? API: (?:timeout reached | context deadline)"
+        r"could not contact (?:Ironic|Inspector)? API: (?:timeout reached | context deadline)"
         r"| BaremetalIronicAPITimeout",
         "Ironic never answered on the bootstrap machine.",
         "Log in there as core, and read `sudo podman ps -a` and the journal. Check its proxy settings.",
-        "pkg/terraform/diagnose.go",
+        "pkg/terraform/diagnose.go; openshift-metal3/terraform-provider-ironic",
     ),
     Signature(
         "host-inspection-timeout",

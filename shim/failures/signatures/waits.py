@@ -15,7 +15,8 @@ _GATHER = (
 API = (
     Signature(
         "certificates-expired",
-        rf"Bootstrap Ignition-Config Certificate \S{{1,80}}? expired at"
+        # The installer also checks the user's own bundles, in which one expired authority does no harm.
+        r"Bootstrap Ignition-Config Certificate (?! (?:verify_)? ca\.crt) \S{1,80}? expired at"
         rf"| {_API} x509: certificate has expired",
         "the cluster's first certificates, which last 24 hours, have expired, or a clock is wrong.",
         "Check the clocks. Make new Ignition configs in an empty directory, and reinstall every machine.",
@@ -64,7 +65,7 @@ BOOTSTRAP = (
     ),
     Signature(
         "bare-metal-host-stuck",
-        r"baremetalhost: (?P<host>[\w.-]{1,100}): (?P<state>registering|inspecting|provisioning)",
+        r"baremetalhost: (?P<host>[\w.-]{1,100}): (?P<state>registering|inspecting|preparing|provisioning)",
         "the bare-metal host {host} was still {state} when the wait ended.",
         "Watch its console as it boots; check its BMC, bootMACAddress, bootMode and the provisioning "
         "network.",
@@ -101,10 +102,11 @@ BOOTSTRAP = (
 DESTROYING_BOOTSTRAP = (
     Signature(
         "bootstrap-not-removed",
-        r"error destroying bootstrap resources | failed to delete bootstrap machine",
+        r"error destroying bootstrap resources | failed to delete bootstrap machine"
+        r"| failed doing terraform destroy | failed to destroy using Terraform",
         "the bootstrap machine could not be removed. The cluster itself may be sound.",
         "Run `oi-shim destroy bootstrap --dir {dir}`, then `oi-shim wait-for install-complete --dir {dir}`.",
-        "pkg/destroy/bootstrap/bootstrap.go",
+        "pkg/destroy/bootstrap/bootstrap.go, pkg/terraform/terraform.go",
     ),
 )
 
@@ -154,11 +156,11 @@ OPERATORS = (
     Signature(
         "operators-not-ready",
         r"failed to initialize the cluster | These cluster operators were not stable"
-        r"| waiting for openshift-console URL",
+        r"| (?:waiting for | could not get) openshift-console URL | Cluster installation timed out",
         "the control plane is up, but some operators did not settle in time.",
         "See `oi-shim exec --dir {dir} -- oc get clusteroperators`. `oi-shim wait-for install-complete "
         "--dir {dir}` goes on waiting.",
-        "cmd/openshift-install/create.go",
+        "cmd/openshift-install/create.go, pkg/agent/waitfor.go",
         last_resort=True,
     ),
 )
