@@ -11,6 +11,7 @@ from shim.failures.transcript import Level, LogEntry
 BANNER = "OpenShift Installer "  # The first record of every run, at debug level.
 _STILL_WAITING = "Still waiting for the Kubernetes API"
 _EXPIRED = "Bootstrap Ignition-Config Certificate"
+_USERS_BUNDLES = (" ca.crt ", " verify_ca.crt ")  # One expired authority in these does no harm.
 _INTERRUPTED = "Received interrupt signal"
 _QUESTION_INTERRUPTED = re.compile(r'failed to generate asset "[^"]{1,60}": (?:[^:]{1,60}: )?interrupt\s*$')
 _NOT_GATHERED = "Failed to gather bootstrap logs: "
@@ -68,7 +69,7 @@ class Ending:
     """Follows one run."""
 
     def __init__(self) -> None:
-        self.expired: LogEntry | None = None  # A warning that the Ignition configs were stale when written.
+        self.expired: LogEntry | None = None  # That the Ignition configs were stale when written.
         self.interrupted = False
         self._move_on()
 
@@ -126,14 +127,15 @@ class Ending:
         if host := _BARE_METAL_HOST.match(message):
             if len(self.bare_metal_hosts) < _MOST_HOSTS:
                 self.bare_metal_hosts[host[1]] = record
+        elif message.startswith(_EXPIRED):  # From 4.19 at error level, though the installer goes on.
+            if not any(name in message for name in _USERS_BUNDLES):
+                self.expired = self.expired or record
         elif record.level >= Level.ERROR:
             self._add_error(record)
         elif record.level is Level.INFO:
             self._add_info(record)
         elif message.startswith(_STILL_WAITING):
             self.complaint = record
-        elif message.startswith(_EXPIRED):
-            self.expired = self.expired or record
         elif message.startswith(_INTERRUPTED):
             self.complaint = None
             self.interrupted = True

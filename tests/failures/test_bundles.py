@@ -56,6 +56,20 @@ def test_the_service_and_stage_that_kept_failing_are_named_with_the_reason(read,
     assert cause.evidence.endswith(ON_MACHINES[expected][-40:])
 
 
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("requested access to the resource is denied", "pull-secret-refused"),
+        ('StatusCode: 401, "<html>"', "pull-secret-refused"),
+        ('StatusCode: 403, "<html>"', "pull-secret-refused"),
+        ('StatusCode: 404, "<html>"', "pull-image-missing"),
+    ],
+)
+def test_a_registrys_answer_is_understood_without_its_error_code(read, answer, expected):
+    error = f"Error: initializing source docker://quay.io/r:1: reading manifest 1 in quay.io/r: {answer}"
+    assert ids(read(failing_pull(error))) == [expected]
+
+
 def test_the_first_service_to_fail_is_blamed_whatever_the_order_in_the_archive(read):
     later = records("bootkube", attempt(error=ON_MACHINES["machine-disk-full"]))
     assert ids(read(later | failing_pull(REFUSED))) == ["pull-secret-refused"]

@@ -164,12 +164,16 @@ def test_a_bad_certificate_is_named_while_the_wait_goes_on_but_not_once_the_api_
     assert ids(log(("info", "API v1.27.6 up"))) == []
 
 
-def test_a_warning_of_expired_certificates_counts_only_if_bootstrap_then_fails(log):
-    expired = ("warning", "Bootstrap Ignition-Config Certificate aggregator-ca.crt expired at 2024-01-01.")
+@pytest.mark.parametrize("level", ["warning", "error"])
+def test_the_clusters_expired_certificates_count_only_if_bootstrap_then_fails(log, level):
+    own, expired = (
+        (level, f"Bootstrap Ignition-Config Certificate {name} expired at 2024-01-01.")
+        for name in ("ca.crt", "aggregator-ca.crt")
+    )
+    timeout = ("error", FAILURES["api-never-answered"])
     assert ids(log(BANNER, expired, CREATING, UNKNOWN)) == []
-    assert ids(log(BANNER, expired, WAITING, ("error", FAILURES["api-never-answered"]))) == [
-        "certificates-expired"
-    ]
+    assert ids(log(BANNER, own, WAITING, timeout)) == ["api-never-answered"]
+    assert ids(log(BANNER, own, expired, WAITING, timeout)) == ["certificates-expired"]
 
 
 def test_an_installer_that_never_started_is_explained(log):
@@ -323,6 +327,7 @@ def test_the_lines_that_the_installer_quotes_from_the_bootstrap_machine_are_the_
     ("last_word", "expected"),
     [
         (("info", "  baremetalhost: master-1: inspecting"), "bare-metal-host-stuck"),
+        (("info", "  baremetalhost: master-1: preparing"), "bare-metal-host-stuck"),
         (("warning", "  baremetalhost: master-1: registration error: HTTP 401"), "bare-metal-host-failed"),
         (("info", "  baremetalhost: master-1: provisioned"), "control-plane-never-formed"),
     ],
