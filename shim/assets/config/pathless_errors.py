@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from shim.assets.config import nodes
+from shim.assets.config import key_names, nodes
 from shim.assets.config.fields import Field, dotted, shown
 from shim.assets.config.rejected_file import ANY_FIX, REJECTED, RejectedFile, first_line
+from shim.base import masking
 from shim.base.findings import Finding
 from shim.base.quoting import quoted
 from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
@@ -41,10 +42,8 @@ def file_implied_by(message: str) -> str | None:
 
 def findings(message: str, file: RejectedFile) -> Iterator[Finding]:
     if repeated := list(_REPEATED_KEY.finditer(message)):
-        fix = "Keep one of the two. A key that a `<<` merge brings in cannot be overridden."
         for each in repeated:
-            text = f"{shown(each[2])} is set twice."
-            yield file.finding("config-duplicate-key", text, fix, int(each[1]), each[0])
+            yield _repeated_key(each, file)
     elif found := _YAML_ERROR.search(message):
         yield _not_yaml(found, file)
     elif found := _UNKNOWN_KEY.search(message):
@@ -88,19 +87,35 @@ def _not_yaml(found: re.Match[str], file: RejectedFile) -> Finding:
     )
 
 
+def _shown_key(key: str, file: RejectedFile) -> str:
+    """The key, or a mask if it may be part of a secret."""
+    fields = file.finder.with_key(key) if file.finder else []
+    is_harmless = key_names.looks_like_a_name(key) and all(map(key_names.may_be_shown, fields))
+    return key if is_harmless and file.evidence(key) == key else masking.MASK
+
+
+def _repeated_key(found: re.Match[str], file: RejectedFile) -> Finding:
+    key = _shown_key(found[2], file)
+    fix = "Keep one of the two. A key that a `<<` merge brings in cannot be overridden."
+    evidence = f'line {found[1]}: key "{key}" already set in map'
+    return file.finding("config-duplicate-key", f"{shown(key)} is set twice.", fix, int(found[1]), evidence)
+
+
 def _unknown_key(found: re.Match[str], file: RejectedFile) -> Finding:
+    key = _shown_key(found[1], file)
     fields = file.finder.with_key(found[1]) if file.finder else []
     places = {dotted(field.steps, numbered=False): field for field in reversed(fields)}
-    message, line = f"the installer does not know the key {shown(found[1])}.", None
+    message, line = f"the installer does not know the key {shown(key)}.", None
     if len(places) == 1:
-        message, line = f"the installer does not know the key {fields[0]}.", fields[0].key_line
+        name = dotted((*fields[0].steps[:-1], key))
+        message, line = f"the installer does not know the key {name}.", fields[0].key_line
     elif places:  # It does not say which of them it means.
         lines = ", ".join(map(str, sorted(field.key_line for field in places.values())[:10]))
-        message = f"the installer does not know the key {shown(found[1])} on one of the lines {lines}."
+        message = f"the installer does not know the key {shown(key)} on one of the lines {lines}."
     fix = "Check its spelling and indentation."
     if fields and file.path.exists():
         fix += f" For what may have been meant, run: oi-shim config check {quoted(file.path)}"
-    return file.finding("config-unknown-field", message, fix, line, found[0])
+    return file.finding("config-unknown-field", message, fix, line, f'unknown field "{key}"')
 
 
 def _wrong_type(found: re.Match[str], file: RejectedFile) -> Finding:

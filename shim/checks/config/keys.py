@@ -1,12 +1,11 @@
 """Keys that the installer does not know."""
 
 import os
-import re
 from collections.abc import Iterator
 
-from shim.assets.config import knowledge, outlines
+from shim.assets.config import key_names, knowledge, outlines
 from shim.assets.config.fields import Field, Steps, dotted
-from shim.assets.config.nodes import Alias, Mapping, Scalar, Sequence
+from shim.assets.config.nodes import Alias, Mapping, Sequence
 from shim.assets.config.outlines import Slot
 from shim.assets.config.target import Target
 from shim.base.findings import Finding, Severity
@@ -97,11 +96,7 @@ def _of_unknown_keys(config: ConfigFile, unknown: list[Slot], target: Target) ->
 
 
 def _named(field: Field) -> str:
-    """A comma or a line break can turn part of a password into a key."""
-    value = field.node
-    is_bare = isinstance(value, Scalar) and value.start == value.end
-    holds_secrets = any(str(step).casefold() in knowledge.LOGIN_SECTIONS for step in field.steps[-3:-1])
-    if re.fullmatch(r"[\w.-]{1,50}", str(field.steps[-1])) and not (is_bare and holds_secrets):
+    if key_names.may_be_shown(field):
         return str(field)
     return f"a word under {dotted(field.steps[:-1])}" if len(field.steps) > 2 else "the word here"
 

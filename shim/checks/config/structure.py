@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shim.assets.config import knowledge
+from shim.assets.config import key_names, knowledge
 from shim.assets.config.fields import shown
 from shim.assets.config.nodes import Scalar, resolve
 from shim.base.findings import Finding, Severity
@@ -29,9 +29,8 @@ def duplicate_keys(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
         if duplicate.through_merge:
             how, fix = "both by a `<<` merge and again", f"{fix} A merged key cannot be overridden."
         lines = " and ".join(map(str, sorted({duplicate.first.key.line, duplicate.second.key.line})))
-        message = (
-            f"{shown(first.text)} is set {how} (line {lines}), which installers reject from {spelt(fatal)}."
-        )
+        name = shown(first.text) if key_names.looks_like_a_name(first.text) else "a key"
+        message = f"{name} is set {how} (line {lines}), which installers reject from {spelt(fatal)}."
         severity = Severity.error_if(_are_one_key(first, second) and rejects)
         yield config.finding("yaml-duplicate-key", severity, message, fix, duplicate.line)
 

@@ -135,3 +135,27 @@ def test_the_secrets_of_a_config_include_the_parts_of_a_damaged_pull_secret(conf
     found = secret_values.of(configs)
     assert {AUTH, "Tr0ub4dor-and-3", "hunter2-hunter2", "first#second"} < found
     assert not {"lab", "u", "nonsense"} & found
+
+
+@pytest.mark.parametrize("at_hand", [True, False])
+@pytest.mark.parametrize("key", [AUTH, "9f86d081884c7d659a2feaa0c55ad015", "Tr0ub4dor&more"])
+@pytest.mark.parametrize(
+    "wording",
+    [
+        UNDECODED + 'json: unknown field "%s"',
+        UNREAD + 'error converting YAML to JSON: yaml: errors:\n  line 24: key "%s" already set in map',
+    ],
+)
+def test_a_secret_that_was_pasted_as_a_key_is_not_repeated(tmp_path, wording, key, at_hand):
+    (tmp_path / "install-config.yaml").write_text(f"{INSTALL}{key}: 1\n")
+    (finding,) = rejections.findings(wording % key, document.load_all(tmp_path) if at_hand else {})
+    assert key[:8] not in str(finding)
+    assert finding.line == 24 or not at_hand
+
+
+@pytest.mark.parametrize("login", ["{password: open,sesame}", "{password: sesame, sesame: 1}"])
+def test_a_plain_word_that_belongs_to_a_password_is_not_repeated_as_a_key(tmp_path, login):
+    (tmp_path / "install-config.yaml").write_text(f"platform:\n  vsphere: {login}\n")
+    (finding,) = rejections.findings(f'{UNDECODED}json: unknown field "sesame"', document.load_all(tmp_path))
+    assert "sesame" not in str(finding)
+    assert (finding.message, finding.line) == ("the installer does not know the key platform.vsphere.***.", 2)

@@ -164,6 +164,13 @@ def test_the_rest_of_a_password_with_a_comma_is_not_printed_as_a_key(found):
     assert MARK not in str(findings)
 
 
+def test_a_token_that_stands_as_a_key_is_not_printed(found):
+    token = "9f86d081884c7d659a2feaa0c55ad015"
+    findings = found(f"{token}: 1\n{token}: 2\n")
+    assert {each.id for each in findings} == {"key-unknown", "yaml-duplicate-key"}
+    assert token[:8] not in str(findings)
+
+
 @pytest.mark.parametrize("has_schema", [True, False])
 @pytest.mark.parametrize(
     "value", ["01234567", "089", "1e5", "0x1F", "1_000", "+12", "4.20", "3.14159265", "yes"]
