@@ -178,6 +178,47 @@ def test_the_platform_counts_as_not_checked_when_it_may_not_be_asked(verdict):
     assert verdict("exit 0", AWS, probes=True) == verdict("exit 0") == runner.Outcome()
 
 
+SEES_LOGIN = 'echo "$AWS_SECRET_ACCESS_KEY" > $OUT/login; '
+
+
+@pytest.mark.parametrize(
+    "platform",
+    [
+        "aws: {region: us-east-1, serviceEndpoints: [{name: ec2, url: 'https://ec2.example.com'}]}",
+        "AWS: {region: us-east-1, SERVICEENDPOINTS: [{name: ec2, url: 'https://ec2.example.com'}]}",
+        "aws: {region: us-east-1, !!binary c2VydmljZUVuZHBvaW50cw==: [{name: ec2}]}",
+        "aws: {region: 'example.com/'}",
+        "azure: {cloudName: AzureStackCloud, armEndpoint: 'https://arm.example.com'}",
+        "gcp: {region: us-east1, endpoint: {name: other}}",
+        "ibmcloud: {serviceEndpoints: [{name: IAM, url: 'https://iam.example.com'}]}",
+        "powervs: {vpcRegion: 'example.com#'}",
+    ],
+)
+@pytest.mark.parametrize("ending", ["exit 0", refusing(f"{LOADING}platform.aws.region: Forbidden: no login")])
+def test_credentials_are_kept_from_a_config_that_names_its_own_endpoints(
+    verdict, tmp_path, monkeypatch, platform, ending
+):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", MARK)
+    outcome = verdict(SEES_LOGIN + ending, f"platform: {{{platform}}}", probes=True)
+    assert (tmp_path / "login").read_text() == "\n"
+    assert outcome.findings == ()
+    assert "your credentials were kept back" in outcome.not_checked[0].reason
+
+
+def test_endpoints_count_in_a_section_that_go_merges_with_another(verdict, tmp_path, monkeypatch):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", MARK)
+    verdict(SEES_LOGIN, f"{AWS}Platform: {{aws: {{serviceEndpoints: [{{name: ec2}}]}}}}", probes=True)
+    assert (tmp_path / "login").read_text() == "\n"
+
+
+@pytest.mark.parametrize("more", ["", ", serviceEndpoints: []", ", serviceEndpoints: null"])
+def test_the_platforms_own_endpoints_get_the_credentials(verdict, tmp_path, monkeypatch, more):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", MARK)
+    config = f"platform: {{aws: {{region: us-east-1{more}}}}}"
+    assert verdict(SEES_LOGIN, config, probes=True) == runner.Outcome()
+    assert (tmp_path / "login").read_text() == f"{MARK}\n"
+
+
 @pytest.mark.parametrize("body", ["sleep 600 & echo $! > $OUT/pid; wait", "echo $$ > $OUT/pid; exec yes >&2"])
 def test_an_installer_that_does_not_end_is_stopped(verdict, monkeypatch, tmp_path, home, body):
     monkeypatch.setattr(validation, "SECONDS", 2)

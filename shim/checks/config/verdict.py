@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from shim.assets.config.document import Document
 from shim.base.errors import describe
 from shim.base.findings import Finding, Severity
+from shim.checks.config import endpoints
 from shim.checks.facts import Facts
 from shim.checks.registry import CREATING, Need, NotChecked, Result, check
 from shim.installer.commands import AGENT_CONFIG, CONFIGS, INSTALL_CONFIG
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _SUBJECT = "the installer's own validation"
 _PLATFORM = "the config against the platform"
 _PROBES_OFF = "probes are off: add --shim-probes"
+_OWN_ENDPOINTS = "the config names its own service endpoints, so your credentials were kept back"
 _NO_ACCESS = "the installer lacks working credentials, or the network"
 _ORDERLY_FAILURES = (1, 3)  # Exit statuses. A panic's is 2.
 _ON_PREMISES = (None, "none", "external", "baremetal", "vsphere", "nutanix")  # Validated without a login.
@@ -62,7 +64,7 @@ def installer_verdict(facts: Facts) -> Iterator[Result]:
     if isinstance(files, str):
         yield NotChecked(_SUBJECT, files)
         return
-    request = validation.Request(files, facts.command.method, facts.cluster.cloud, facts.settings.may_probe)
+    request = validation.Request(files, facts.command.method, facts.cluster.cloud, _may_ask_platform(facts))
     try:
         reply = validation.ask(facts.runnable.path, request, facts.settings.directories.cache)
     except OSError as error:
@@ -77,12 +79,27 @@ def installer_verdict(facts: Facts) -> Iterator[Result]:
         yield not_made
     elif reply.status:
         yield from _of_refusal(reply, facts)
-    elif _needs_platform(facts) and not facts.settings.may_probe:
-        yield NotChecked(_PLATFORM, _PROBES_OFF)
+    elif _needs_platform(facts) and not _may_ask_platform(facts):
+        yield NotChecked(_PLATFORM, _why_unanswered(facts))
 
 
 def _needs_platform(facts: Facts) -> bool:
     return facts.cluster.cloud not in _ON_PREMISES and not facts.command.method
+
+
+def _may_ask_platform(facts: Facts) -> bool:
+    return facts.settings.may_probe and not _has_own_endpoints(facts)
+
+
+def _has_own_endpoints(facts: Facts) -> bool:
+    config = facts.config(INSTALL_CONFIG)
+    return config is not None and endpoints.are_overridden(config.root)
+
+
+def _why_unanswered(facts: Facts) -> str:
+    if _has_own_endpoints(facts):
+        return _OWN_ENDPOINTS
+    return _NO_ACCESS if facts.settings.may_probe else _PROBES_OFF
 
 
 def _files(facts: Facts) -> dict[str, bytes] | str:
@@ -119,10 +136,11 @@ def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
     for steps, value in facts.filled.items():
         filled |= secret_values.in_field(steps, value or "")
     asked = _needs_platform(facts) and not re.search(_OWN_RULES, reply.error)
-    unanswered = {each for each in complaints.within(reply.error) if asked and _is_unanswered(each, facts)}
+    online = _may_ask_platform(facts)
+    unanswered = {each for each in complaints.within(reply.error) if asked and _is_unanswered(each, online)}
     found = rejections.findings(reply.error, configs, secrets=filled, unless=unanswered.__contains__)
     yield from (finding for finding in found if not _is_known(finding, facts))
-    why_unanswered = _NO_ACCESS if facts.settings.may_probe else _PROBES_OFF
+    why_unanswered = _why_unanswered(facts)
     if any(finding.id in _TWINS for finding in found):
         yield NotChecked(_SUBJECT, "it stops at a wrong key or type: correct those first")
     elif unanswered:
@@ -130,7 +148,7 @@ def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
     elif found:
         if _needs_platform(facts):
             yield NotChecked(_PLATFORM, "it may have more to say once the errors are corrected")
-    elif _needs_platform(facts) and (not facts.settings.may_probe or re.search(_UNANSWERED, reply.error)):
+    elif _needs_platform(facts) and (not online or re.search(_UNANSWERED, reply.error)):
         yield NotChecked(_PLATFORM, why_unanswered)
     else:
         yield from _of_other_ending(
@@ -152,9 +170,9 @@ def _of_other_ending(reply: "Reply", words: str, facts: Facts) -> Iterator[Resul
     yield NotChecked(_SUBJECT, "it did not get to the end")
 
 
-def _is_unanswered(complaint: "Complaint", facts: Facts) -> bool:
+def _is_unanswered(complaint: "Complaint", online: bool) -> bool:
     """Whether it blames a field for a server that could not be asked."""
-    return not facts.settings.may_probe or bool(re.search(_UNANSWERED, complaint.detail))
+    return not online or bool(re.search(_UNANSWERED, complaint.detail))
 
 
 def _lacks_input(error: str, facts: Facts) -> NotChecked | None:
