@@ -12,6 +12,7 @@ from shim.checks.facts import ConfigFile, Facts
 from shim.checks.install_methods import INSTALLING
 from shim.checks.registry import Need, check, config_check, only
 from shim.installer.commands import INSTALL_CONFIG
+from shim.installer.contents import Installer
 from shim.remedies.overrides import CONTROL_PLANE, RELEASE_IMAGE
 
 _FIPS_ENFORCED = (4, 16)
@@ -70,13 +71,23 @@ def fips(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
             "Run it on RHEL 9 with FIPS mode enabled, or remove fips: true.",
             line,
         )
-    # The FIPS build calls the system's OpenSSL, so it cannot be linked statically.
-    programs = facts.installer.programs if facts.installer else ()
-    if any(program.platform.os == "linux" and not program.loader for program in programs):
+    if facts.installer and _is_standard_build(facts.installer):
         release = versions.spelt(facts.target.version) if facts.target.version else "VERSION"
         message = "fips is true, and this installer is not the FIPS-capable build, openshift-install-fips."
         fix = f"To fetch that, run: oi-shim releases install {release} --flavour fips"
         yield config.warning("fips-build-unsuitable", message, fix, line)
+
+
+def _is_standard_build(installer: Installer) -> bool:
+    """Red Hat's FIPS build calls the system's OpenSSL, so a static one is not it, unless it is named so."""
+    from shim.releases import builds, store
+
+    if not any(program.platform.os == "linux" and not program.loader for program in installer.programs):
+        return False
+    path = installer.path.resolve()
+    if stored := store.read(path.parent):
+        return stored.build.flavour != "fips"
+    return builds.COMMANDS["fips"] not in path.name
 
 
 def _starts_own_api_server(facts: Facts) -> bool:

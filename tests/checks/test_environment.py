@@ -1,6 +1,7 @@
 """The platform's needs, the proxies, and how this host is set up."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -134,6 +135,21 @@ def test_a_static_installer_is_not_the_fips_build(shim, tmp_path):
     assets(tmp_path, "none", "fips: true\n")
     result = shim("config", "check", "--json", "--shim-installer", standin.build("4.19", light=True))
     assert "fips-build-unsuitable" in result.stdout
+
+
+def test_the_fips_build_is_not_advised_when_it_is_the_one_chosen(shim, tmp_path):
+    def advises(*choice):
+        report = json.loads(shim("doctor", "--json", *choice).stdout)
+        assert report["installer"]["version"] == "4.19.3"
+        return "fips-build-unsuitable" in [each["id"] for each in report["findings"]]
+
+    assets(tmp_path, "none", "fips: true\n")
+    standard = standin.build("4.19", light=True)
+    named = shutil.copy(standard, tmp_path / "openshift-install-fips")
+    assert advises("--shim-installer", standard)
+    assert not advises("--shim-installer", named)
+    shim("releases", "import", standard, "--flavour", "fips", check=True)
+    assert not advises("+4.19.3")
 
 
 def test_a_slip_stops_the_agent_image_before_its_configs_are_consumed(shim, tmp_path):
