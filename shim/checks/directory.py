@@ -95,6 +95,7 @@ def manifests_beside_config(facts: Facts) -> Iterator[Finding]:
     )
     fix = f"First run: oi-shim create manifests --dir {quoted(directory)}"
     if os.path.exists(directory / "manifests" / "cluster-config.yaml"):
+        message = f"unless {INSTALL_CONFIG} is just as it was consumed, the installer will ignore {which}."
         fix = f"The config has been consumed before. Move it away: mv {quoted(config)} {quoted(config)}.old"
     elif os.path.exists(directory / record.STATE):
         # With the config unchanged since `create install-config`, they would replace all of the installer's.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from shim.assets import record
 from shim.assets.config import knowledge, source
 from shim.checks.facts import ConfigFile, Facts
 
@@ -21,3 +22,11 @@ def texts(facts: Facts) -> Iterator[str]:
 def are_consumed(config: ConfigFile, facts: Facts) -> bool:
     """An earlier command took them into the installer's state, so there is no telling what they held."""
     return config.remembered and not (facts.directory / "manifests").is_dir()
+
+
+def may_outrank_configs(facts: Facts) -> bool:
+    """A config that is put back as it was consumed is passed over, for the manifests that it made."""
+    made = "manifests/cluster-config.yaml"
+    if facts.command.method == "agent":
+        made = "cluster-manifests/agent-cluster-install.yaml"
+    return (facts.directory / made).exists() and (facts.directory / record.STATE).exists()

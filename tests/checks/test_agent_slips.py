@@ -4,6 +4,7 @@ import copy
 
 import pytest
 
+from shim.assets.record import STATE
 from tests.support.slips import (
     KEY,
     agent,
@@ -101,6 +102,29 @@ def test_what_the_assisted_service_refuses_depends_on_the_release_and_the_comman
     assert said("4.19.0") == ["error agent-proxy-refused"]
     assert said("5.9.0") == ["warning agent-proxy-refused"]
     assert said("4.19.0", command="agent create cluster-manifests") == ["warning agent-proxy-refused"]
+
+
+def test_manifests_that_may_have_been_edited_outrank_a_config_that_was_put_back(tmp_path):
+    config = install(networking=TWO_NETWORKS, sshKey=f"no-pty {KEY}")
+    (tmp_path / "cluster-manifests").mkdir()
+    (tmp_path / "cluster-manifests/agent-cluster-install.yaml").touch()
+    # With no state to match the config against, the installer discards them.
+    assert verdict(tmp_path, config, agent()) == ["error agent-machine-networks", "error ssh-key-refused"]
+    (tmp_path / STATE).write_text("{}")
+    assert verdict(tmp_path, config, agent()) == ["warning ssh-key-refused"]
+
+
+@pytest.mark.parametrize("platform", ["none", "external"])
+def test_vips_on_a_platform_that_has_none_claim_no_address(tmp_path, platform):
+    node = ["192.168.111.20"]
+    config = install(1, platform={platform: {"apiVIPs": node, "ingressVIPs": node}})
+    assert verdict(tmp_path, config, agent(count=1)) == []
+
+
+def test_an_appliance_needs_neither_a_login_nor_dns_to_reach_the_release(tmp_path):
+    config, hosts = install(pullSecret=secret("")), agent(NO_DNS)
+    assert verdict(tmp_path, config, hosts) == ["warning host-without-dns", "warning payload-login-missing"]
+    assert verdict(tmp_path, config, hosts, command="agent create config-image") == []
 
 
 def test_two_node_clusters_draw_nothing(tmp_path):

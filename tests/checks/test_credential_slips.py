@@ -8,6 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
+from shim.assets.record import STATE
 from tests.support.slips import AWS, DIGEST, KEY, RELEASE, findings, install, metal, secret, stamped, verdict
 
 MIRROR = "mirror.example.com:8443"
@@ -169,6 +170,19 @@ def test_a_placeholder_inside_another_value_is_found(tmp_path):
 )
 def test_mirrors_and_logins(tmp_path, config, installer, expected):
     assert verdict(tmp_path, config, installer=installer) == expected
+
+
+def test_a_missing_login_is_no_error_where_a_trusted_cache_may_supply_one(tmp_path):
+    config = install(pullSecret=secret(MIRROR), platform=AWS, additionalTrustBundle="the cache's authority")
+    assert verdict(tmp_path, config) == ["warning payload-login-missing"]
+
+
+def test_a_missing_login_is_no_error_where_the_manifests_may_have_been_given_one(tmp_path):
+    (tmp_path / "manifests").mkdir()
+    (tmp_path / "manifests/cluster-config.yaml").touch()
+    (tmp_path / STATE).write_text("{}")
+    config = install(pullSecret=secret(MIRROR), platform=AWS)
+    assert verdict(tmp_path, config) == ["warning payload-login-missing"]
 
 
 def test_an_override_is_mirrored_only_if_it_is_a_digest(tmp_path):

@@ -9,7 +9,13 @@ from shim.assets.config.fields import Field, shown
 from shim.assets.config.machines import Machine
 from shim.base.findings import Finding
 from shim.checks.facts import ConfigFile, Facts
-from shim.checks.install_methods import AGENT_CREATING, inventory, is_final, refused_by_assisted_service
+from shim.checks.install_methods import (
+    AGENT_CREATING,
+    inventory,
+    is_final,
+    pulls_release,
+    refused_by_assisted_service,
+)
 from shim.checks.registry import check, config_check
 from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
 
@@ -37,8 +43,7 @@ def interfaces(facts: Facts) -> Iterator[Finding]:
     fix = "Add its name and macAddress to this host's interfaces."
     if config.name == INSTALL_CONFIG:
         fix = "Give it a mac-address in networkConfig."
-    install = facts.config(INSTALL_CONFIG)
-    needs_dns = install is not None and not (mirrors.entries(install.root) or install.root.select("proxy"))
+    needs_dns = _looks_up_registry(facts)
     for host in listed.hosts:
         for name, field in _unmapped(host, config).items():
             message = f"no MAC address is given for {shown(name)}, so it cannot be found on the machine."
@@ -104,6 +109,13 @@ def proxy(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
                 f"noProxy repeats {shown(repeated[0])}, which the agent-based installer refuses after boot."
             )
             yield config.finding("agent-proxy-refused", severity, message, "List it once.", field.line)
+
+
+def _looks_up_registry(facts: Facts) -> bool:
+    install = facts.config(INSTALL_CONFIG)
+    if install is None or not pulls_release(facts):
+        return False
+    return not (mirrors.entries(install.root) or install.root.select("proxy"))
 
 
 def _mapped(host: Machine, config: ConfigFile) -> set[str | None]:

@@ -15,7 +15,7 @@ from shim.base.findings import Finding, Severity
 from shim.base.terminal import printable
 from shim.checks import extra_manifests
 from shim.checks.facts import ConfigFile, Facts
-from shim.checks.install_methods import INSTALLING
+from shim.checks.install_methods import INSTALLING, is_final, pulls_release
 from shim.checks.registry import config_check
 from shim.installer.commands import INSTALL_CONFIG
 
@@ -83,6 +83,7 @@ def mirror_entries(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     },
     configs=(INSTALL_CONFIG,),
     commands=INSTALLING,
+    when=pulls_release,
 )
 def registry_logins(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     field = config.root.child("pullSecret")
@@ -123,7 +124,10 @@ def _without_payload(release: _Release, line: int, config: ConfigFile, facts: Fa
     if not official:
         fix = "A copy of the release image still points there. Add the mirror's imageDigestSources."
     # A payload that was built elsewhere may be complete, and Ignition configs can be edited.
-    sure = official and facts.command.name == "create cluster"
+    sure = official and facts.command.name == "create cluster" and is_final(facts)
+    # A cache that the nodes are told to trust can stand in for quay.io, with a login of its own.
+    if config.root.text_at("additionalTrustBundle"):
+        sure = False
     return config.finding("payload-login-missing", Severity.error_if(sure), message, fix, line)
 
 
