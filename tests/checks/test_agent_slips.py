@@ -127,6 +127,12 @@ def test_an_appliance_needs_neither_a_login_nor_dns_to_reach_the_release(tmp_pat
     assert verdict(tmp_path, config, hosts, command="agent create config-image") == []
 
 
+def test_an_agent_host_may_have_a_bmc_from_4_15(tmp_path):
+    hosts = agent({"bmc": {"address": "redfish://192.168.111.1/1", "username": "u", "password": "p"}})
+    assert verdict(tmp_path, METAL, hosts) == []
+    assert verdict(tmp_path, METAL, hosts, stamped("4.14.9")) == ["error key-too-new"]
+
+
 def test_two_node_clusters_draw_nothing(tmp_path):
     with_arbiter = install(2, platform=with_vips(), arbiter={"replicas": 1})
     assert verdict(tmp_path, with_arbiter, agent({}, {}, {"role": "arbiter"}), stamped("4.20.0")) == []

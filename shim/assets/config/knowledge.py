@@ -134,7 +134,11 @@ _NEW_IN_INSTALL_CONFIG: dict[str, tuple[Version, str | None]] = {
 }
 NEW_KEYS: dict[str, dict[str, tuple[Version, str | None]]] = {
     INSTALL_CONFIG: _NEW_IN_INSTALL_CONFIG,
-    AGENT_CONFIG: {"bootArtifactsBaseURL": ((4, 14), None), "minimalISO": ((4, 18), None)},
+    AGENT_CONFIG: {
+        "bootArtifactsBaseURL": ((4, 14), None),
+        "hosts[].bmc": ((4, 15), None),
+        "minimalISO": ((4, 18), None),
+    },
     IMAGE_CONFIG: dict.fromkeys(("cluster_id", "infra_id", "nodeLabels"), ((4, 18), None)),
     IMAGE_INSTALLATION_CONFIG: {
         "coreosInstallerArgs": ((4, 18), None),

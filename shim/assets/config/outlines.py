@@ -25,6 +25,10 @@ _DISK_HINTS: dict[str, Shape] = {
     "minSizeGigabytes": INTEGER,
     "rotational": BOOLEAN,
 }
+_BMC: dict[str, Shape] = {
+    **dict.fromkeys(("address", "username", "password"), TEXT),
+    "disableCertificateVerification": BOOLEAN,
+}
 _LOGIN = _open(username=TEXT, user=TEXT, password=TEXT)
 
 _OUTLINES: dict[str, Shape] = {
@@ -53,6 +57,7 @@ _OUTLINES: dict[str, Shape] = {
                 "rootDeviceHints": _DISK_HINTS,
                 "interfaces": [{"name": TEXT, "macAddress": TEXT}],
                 "networkConfig": ANY,
+                "bmc": _BMC,  # Its Go field has no JSON tag, so no guide mentions it.
             }
         ],
     },
