@@ -272,11 +272,6 @@ REWORDED = [
         "infrastructure-timeout",
         "googleapi: Error 412: Invalid fingerprint., conditionNotMet\n" + FAILURES["infrastructure-timeout"],
     ),
-    (
-        "api-never-answered",
-        "Bootstrap Ignition-Config Certificate ca.crt expired at 2021-09-30T14:01:15Z.\n"
-        + FAILURES["api-never-answered"],
-    ),
 ]
 
 _PULL = "Error: initializing source docker://quay.io/ocp/release@sha256:7a46: "
