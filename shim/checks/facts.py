@@ -61,6 +61,7 @@ class Facts:
     made: Record | None = None
     hooks: Hooks | None = None
     holder: str | None = None  # Another command that is at work in the directory.
+    configs_only: bool = False  # `config check` is asking, so the command is only a guess.
     thorough: bool = False  # `--full` was given, so a check may take its time.
     earlier: tuple[Finding, ...] = ()  # What the quick checks found. Only the slow ones are told.
 

@@ -163,6 +163,7 @@ def _facts(
         made=question.installer.record if isinstance(question.installer, Choice) else None,
         hooks=question.hooks,
         holder=question.holder,
+        configs_only=question.configs_only,
         thorough=means.thorough,
     )
     if chosen is None:

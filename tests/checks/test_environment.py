@@ -76,6 +76,12 @@ def test_manual_credentials_are_looked_for_at_create_cluster(tmp_path):
     assert verdict(tmp_path, None) == []
 
 
+def test_a_sound_config_with_manual_credentials_draws_only_a_reminder_from_config_check(shim, tmp_path):
+    (tmp_path / "install-config.yaml").write_text(json.dumps(install(platform=AWS, credentialsMode="Manual")))
+    result = shim("config", "check", "--shim-strict")
+    assert result.returncode == 0 and "note [credentials-manifests-missing]" in result.stdout
+
+
 @pytest.mark.parametrize(
     ("config", "variables", "count"),
     [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from shim.assets.config import networks
 from shim.assets.config.fields import Field
-from shim.base.findings import Finding
+from shim.base.findings import Finding, Severity
 from shim.base.quoting import quoted
 from shim.checks import extra_manifests
 from shim.checks.facts import ConfigFile, Facts
@@ -34,8 +34,11 @@ def manual_credentials(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     if not config.remembered:
         fix += f", after running: oi-shim create manifests --dir {quoted(facts.directory)}"
     field = config.root.child("credentialsMode")
-    yield config.warning(
+    # The config itself is sound, and the manifests are the next step.
+    is_reminder = facts.configs_only and not config.remembered
+    yield config.finding(
         "credentials-manifests-missing",
+        Severity.NOTE if is_reminder else Severity.WARNING,
         "credentialsMode is Manual, and no manifest holds credentials for the cluster's operators.",
         fix,
         field.line if field else None,
