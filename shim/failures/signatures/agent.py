@@ -50,10 +50,9 @@ CREATING = (
     Signature(
         "agent-configs-put-back",
         r"failed to load AgentConfig (?:, | or) NMStateConfig",
-        "`agent wait-for` cannot load its state, as happens when configs are put back after the image was "
-        "made.",
-        "Move install-config.yaml and agent-config.yaml out of the asset directory, and run the command "
-        "again.",
+        "`agent wait-for` found configs in the directory: no image was made yet, or they were put back.",
+        "If `agent create image` has not succeeded here, run it first. Otherwise move install-config.yaml "
+        "and agent-config.yaml out of the directory, and wait again.",
         "pkg/agent/rest.go",
     ),
     Signature(
