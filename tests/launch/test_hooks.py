@@ -92,7 +92,7 @@ def test_a_command_that_only_waits_has_hooks_too(hook, shim, assets):
     [
         ({"body": "exit 3"}, "failed with status 3"),
         ({"body": "kill -9 $$"}, "was killed by signal 9"),
-        ({"body": "true", "mode": 0o644}, "is not executable. Run `chmod +x "),
+        ({"body": "true", "mode": 0o644}, "is not executable. Move it away, or run: chmod +x "),
         ({"body": "true", "start": ""}, "cannot be started"),
         ({"body": "true", "start": "#!/bin/sh\r\n"}, "cannot be started"),
     ],

@@ -147,7 +147,7 @@ def test_a_bad_file_is_refused_with_its_place_and_without_its_secrets(machine, n
 
 def test_a_broken_link_or_a_fifo_among_the_files_is_refused(machine):
     machine.path("a.tf").symlink_to("gone")
-    with pytest.raises(ShimError, match=r"a\.tf: No such file.*Mend the link"):
+    with pytest.raises(ShimError, match=r"a\.tf: No such file.*Fix the link"):
         machine.diagnose()
     machine.path("a.tf").unlink()
     os.mkfifo("a.tf")

@@ -38,9 +38,9 @@ def test_a_stored_version_is_found_without_heavy_imports(mirror, obtain, run):
     script = """if True:
         import os, sys
         from shim.base import platforms, settings
-        from shim.releases import builds, catalog
+        from shim.releases import builds, catalog, store
         chosen = settings.load({}, os.environ)
-        catalog.hold(catalog.obtain("4.14.3", builds.Build(platforms.native()), chosen))
+        store.hold(catalog.obtain("4.14.3", builds.Build(platforms.native()), chosen))
         print(*sys.modules)"""
     loaded = set(run(sys.executable, "-c", script).stdout.split())
     assert "shim.releases.store" in loaded

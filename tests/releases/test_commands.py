@@ -15,8 +15,8 @@ from tests.support.mirror import light, tarball
 HOLDER = """if True:
     import os
     from shim.base import platforms, settings
-    from shim.releases import builds, catalog
-    catalog.hold(catalog.obtain("4.14.2", builds.Build(platforms.native()), settings.load({}, os.environ)))
+    from shim.releases import builds, catalog, store
+    store.hold(catalog.obtain("4.14.2", builds.Build(platforms.native()), settings.load({}, os.environ)))
     os.execvp("cat", ["cat"])"""
 
 
