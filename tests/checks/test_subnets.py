@@ -51,7 +51,9 @@ def test_networks(tmp_path, networking, expected):
     assert verdict(tmp_path, install(networking=networking)) == expected
 
 
-@pytest.mark.parametrize("name", ["OVNKubernets", "OVN-Kubernetes", "OVN", "OpenShiftOVN", "OVSKubernetes"])
+@pytest.mark.parametrize(
+    "name", ["OVNKubernets", "OVN-Kubernetes", "OVN", "OpenShiftOVN", "OVSKubernetes", "\uff2f\uff36\uff2e"]
+)
 def test_a_network_type_that_is_nearly_right_is_pointed_out(tmp_path, name):
     assert verdict(tmp_path, install(networking={"networkType": name})) == ["warning network-type-misspelt"]
 

@@ -148,8 +148,9 @@ def network_type(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     if not (field and name) or name in knowledge.NETWORK_TYPE.values:
         return
     import difflib
+    import unicodedata
 
-    letters = re.sub(r"[^a-z0-9]", "", name[:40].lower())
+    letters = re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKC", name[:40]).lower())
     nearly = difflib.get_close_matches(letters, ["ovnkubernetes", "openshiftsdn"], cutoff=0.88)
     if nearly or letters in ("ovn", "ovnk", "ovnk8s", "ovnkube", "openshiftovn", "sdn"):
         yield config.warning(
