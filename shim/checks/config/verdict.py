@@ -64,7 +64,8 @@ def installer_verdict(facts: Facts) -> Iterator[Result]:
     if isinstance(files, str):
         yield NotChecked(_SUBJECT, files)
         return
-    request = validation.Request(files, facts.command.method, facts.cluster.cloud, _may_ask_platform(facts))
+    why_offline = _why_offline(facts)
+    request = validation.Request(files, facts.command.method, facts.cluster.cloud, why_offline is None)
     try:
         reply = validation.ask(facts.runnable.path, request, facts.settings.directories.cache)
     except OSError as error:
@@ -78,28 +79,21 @@ def installer_verdict(facts: Facts) -> Iterator[Result]:
     elif not_made := _lacks_input(reply.error if reply.status else "", facts):
         yield not_made
     elif reply.status:
-        yield from _of_refusal(reply, facts)
-    elif _needs_platform(facts) and not _may_ask_platform(facts):
-        yield NotChecked(_PLATFORM, _why_unanswered(facts))
+        yield from _of_refusal(reply, facts, why_offline)
+    elif _needs_platform(facts) and why_offline:
+        yield NotChecked(_PLATFORM, why_offline)
 
 
 def _needs_platform(facts: Facts) -> bool:
     return facts.cluster.cloud not in _ON_PREMISES and not facts.command.method
 
 
-def _may_ask_platform(facts: Facts) -> bool:
-    return facts.settings.may_probe and not _has_own_endpoints(facts)
-
-
-def _has_own_endpoints(facts: Facts) -> bool:
+def _why_offline(facts: Facts) -> str | None:
+    """Why the installer may not ask the platform, if it may not."""
     config = facts.config(INSTALL_CONFIG)
-    return config is not None and endpoints.are_overridden(config.root)
-
-
-def _why_unanswered(facts: Facts) -> str:
-    if _has_own_endpoints(facts):
+    if config is not None and endpoints.are_overridden(config.root):
         return _OWN_ENDPOINTS
-    return _NO_ACCESS if facts.settings.may_probe else _PROBES_OFF
+    return None if facts.settings.may_probe else _PROBES_OFF
 
 
 def _files(facts: Facts) -> dict[str, bytes] | str:
@@ -128,7 +122,7 @@ def _names_a_program(document: Document) -> bool:
     return any(each.text is None or re.search(r"(?i)command|netcat|%|[/@]-", each.text) for each in uris)
 
 
-def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
+def _of_refusal(reply: "Reply", facts: Facts, why_offline: str | None) -> Iterator[Result]:
     from shim.assets.config import complaints, rejections, secret_values
 
     configs = {name: each for name, each in facts.cluster.configs.items() if name in facts.command.reads}
@@ -136,11 +130,11 @@ def _of_refusal(reply: "Reply", facts: Facts) -> Iterator[Result]:
     for steps, value in facts.filled.items():
         filled |= secret_values.in_field(steps, value or "")
     asked = _needs_platform(facts) and not re.search(_OWN_RULES, reply.error)
-    online = _may_ask_platform(facts)
+    online = why_offline is None
     unanswered = {each for each in complaints.within(reply.error) if asked and _is_unanswered(each, online)}
     found = rejections.findings(reply.error, configs, secrets=filled, unless=unanswered.__contains__)
     yield from (finding for finding in found if not _is_known(finding, facts))
-    why_unanswered = _why_unanswered(facts)
+    why_unanswered = why_offline or _NO_ACCESS
     if any(finding.id in _TWINS for finding in found):
         yield NotChecked(_SUBJECT, "it stops at a wrong key or type: correct those first")
     elif unanswered:
