@@ -25,6 +25,7 @@ class Finder:
     def __init__(self, root: Field) -> None:
         self._root = root
         self._holders: dict[tuple[str | int, ...], dict[str, Field]] = {}
+        self._by_key: dict[str, list[Field]] = {}
 
     def nearest(self, steps: Sequence[str | int]) -> tuple[Field | None, bool]:
         """The deepest field on the path that the file has, and whether that is the path's end."""
@@ -47,7 +48,9 @@ class Finder:
         return self._holders[under.steps].get(text)
 
     def with_key(self, key: str) -> list[Field]:
-        return [field for field in self._root.descendants() if field.steps[-1] == key]
+        if key not in self._by_key:
+            self._by_key[key] = [field for field in self._root.descendants() if field.steps[-1] == key]
+        return self._by_key[key]
 
     def ending_in(self, keys: Sequence[str]) -> Iterator[Field]:
         """The fields whose path ends so, whatever their places in lists, and the items of those fields."""
