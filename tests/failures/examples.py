@@ -272,6 +272,12 @@ REWORDED = [
         "infrastructure-timeout",
         "googleapi: Error 412: Invalid fingerprint., conditionNotMet\n" + FAILURES["infrastructure-timeout"],
     ),
+    # One expired authority in the user's own bundle does no harm.
+    (
+        "api-never-answered",
+        FAILURES["api-never-answered"]
+        + ": Bootstrap Ignition-Config Certificate ca.crt expired at 2021-09-30.",
+    ),
 ]
 
 _PULL = "Error: initializing source docker://quay.io/ocp/release@sha256:7a46: "
