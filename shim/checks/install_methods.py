@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from shim.assets.config import machines, networks
-from shim.assets.config.fields import Field
+from shim.assets.config import machines
 from shim.assets.config.machines import Machine
-from shim.assets.config.networks import StatedAddress
 from shim.base.findings import Severity
 from shim.checks import extra_manifests
 from shim.checks.facts import ConfigFile, Facts
@@ -15,8 +13,6 @@ from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
 # The releases whose Assisted Service is known to have the rules that the checks repeat.
 _ASSISTED_SINCE = (4, 18)
 _ASSISTED_BEFORE = (5, 1)
-
-WITHOUT_VIPS = ("none", "external")
 
 AGENT_CREATING = Commands(
     "`agent create`", lambda each: each.method == "agent" and bool(each.consumes) and not each.hidden
@@ -44,18 +40,6 @@ def is_installer_provisioned(facts: Facts) -> bool:
 def is_final(facts: Facts) -> bool:
     """Machines will boot from the config as it is, with no manifests in between that could be edited."""
     return facts.command.boots and not extra_manifests.may_outrank_configs(facts)
-
-
-def pulls_release(facts: Facts) -> bool:
-    """A config image completes an appliance's disk image, which has the release on it."""
-    return facts.command.name != "agent create config-image"
-
-
-def claimed_vips(root: Field) -> list[StatedAddress]:
-    """Where there can be none, an `apiVIPs` is only a key that the installer does not know."""
-    if networks.platform_name(root) in WITHOUT_VIPS:
-        return []
-    return networks.managed_vips(root)
 
 
 def refused_by_assisted_service(facts: Facts) -> Severity:

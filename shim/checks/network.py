@@ -95,7 +95,7 @@ _probe(
     "probe-release",
     "the release image's registry",
     "release.probe",
-    lambda site: site.pulls_release,
+    lambda site: site.command.pulls_release,
     {
         "registry-unknown": "The name of the release image's registry or mirror does not resolve",
         "registry-refused": "That registry refuses the connection",
@@ -196,7 +196,7 @@ _probe(
     "probe-time",
     "the time",
     "clock.probe",
-    lambda site: site.pulls_release or site.ntp_sources,
+    lambda site: site.command.pulls_release or site.ntp_sources,
     {
         "clock-skew": "This host's clock is over five minutes from the registry's and the NTP sources'",
         "ntp-source": "An NTP source does not resolve, refuses, or is not synchronized",

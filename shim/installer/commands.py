@@ -30,6 +30,11 @@ class InstallerCommand(NamedTuple):
     def reads(self) -> tuple[str, ...]:
         return (*self.consumes, *self.rewrites)
 
+    @property
+    def pulls_release(self) -> bool:
+        """A config image completes an appliance's disk image, which has the release on it."""
+        return self.name != "agent create config-image"
+
     # These go by the name, so that they hold for a command that is newer than the table.
     @property
     def creates(self) -> bool:

@@ -16,7 +16,7 @@ _QUESTION = "This host's clock"
 def probe(site: Site, deadline: Deadline) -> Results:
     fields = {field.text or "": (field, file) for field, file in site.ntp_sources}
     servers: list[str | Source] = [name for name in fields if _can_be_asked(site, name)]
-    if site.release and site.pulls_release:
+    if site.release and site.command.pulls_release:
         servers[:0] = pulling.sources_of(site, site.release.pull_spec)[:1]
 
     def ask(server: str | Source) -> float:

@@ -205,8 +205,3 @@ class Site:
     @cached_property
     def mirror_entries(self) -> list[mirrors.MirrorEntry]:
         return mirrors.entries(self.root)
-
-    @property
-    def pulls_release(self) -> bool:
-        # A config image completes an appliance's disk image, which has the release on it.
-        return self.command.name != "agent create config-image"

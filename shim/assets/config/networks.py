@@ -16,6 +16,7 @@ Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 OVN = "OVNKubernetes"
 DEFAULT_MACHINE_NETWORK = "10.0.0.0/16"
+WITHOUT_VIPS = ("none", "external")  # On these an `apiVIPs` is only a key that the installer does not know.
 
 
 class Subnet(NamedTuple):
@@ -117,7 +118,7 @@ def has_user_managed_load_balancer(root: Field) -> bool:
 
 def managed_vips(root: Field) -> list[StatedAddress]:
     """The addresses that the cluster will claim for itself."""
-    if has_user_managed_load_balancer(root):
+    if platform_name(root) in WITHOUT_VIPS or has_user_managed_load_balancer(root):
         return []
     return [*api_vips(root), *ingress_vips(root)]
 

@@ -10,9 +10,7 @@ from shim.base.findings import Finding
 from shim.checks.facts import ConfigFile, Facts
 from shim.checks.install_methods import (
     INSTALLING,
-    WITHOUT_VIPS,
     Inventory,
-    claimed_vips,
     inventory,
     is_agent_based,
     refused_by_assisted_service,
@@ -39,7 +37,7 @@ _VIPS_UNCHECKED = ("vsphere", "nutanix")  # On the others the installer keeps VI
 def vips(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     root = config.root
     subnets = networks.machine_networks(root)
-    for address, field in claimed_vips(root):
+    for address, field in networks.managed_vips(root):
         holders = [subnet.network for subnet in subnets if address in subnet.network]
         kinds = [networks.reserved_as(address, network) for network in holders]
         if holders and all(kinds):
@@ -129,7 +127,7 @@ def _of_repeats(
     listed: Inventory, subnets: list[Subnet], install: ConfigFile, facts: Facts
 ) -> Iterator[Finding]:
     """Only in the machine network: hosts may well repeat an address on links of their own."""
-    stated = claimed_vips(install.root)
+    stated = networks.managed_vips(install.root)
     if not is_agent_based(facts):
         stated += networks.stated_addresses(
             install.root.select("platform.baremetal.bootstrapExternalStaticIP")
@@ -158,7 +156,7 @@ def _must_be_in_machine_network(host: Machine, root: Field, facts: Facts) -> boo
     if networks.has_user_managed_load_balancer(root):
         return False
     if is_agent_based(facts):
-        return networks.platform_name(root) not in (None, *WITHOUT_VIPS)
+        return networks.platform_name(root) not in (None, *networks.WITHOUT_VIPS)
     return host.role == "master"
 
 

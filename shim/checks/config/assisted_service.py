@@ -9,13 +9,7 @@ from shim.assets.config.fields import Field, shown
 from shim.assets.config.machines import Machine
 from shim.base.findings import Finding
 from shim.checks.facts import ConfigFile, Facts
-from shim.checks.install_methods import (
-    AGENT_CREATING,
-    inventory,
-    is_final,
-    pulls_release,
-    refused_by_assisted_service,
-)
+from shim.checks.install_methods import AGENT_CREATING, inventory, is_final, refused_by_assisted_service
 from shim.checks.registry import check, config_check
 from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
 
@@ -113,7 +107,7 @@ def proxy(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
 
 def _looks_up_registry(facts: Facts) -> bool:
     install = facts.config(INSTALL_CONFIG)
-    if install is None or not pulls_release(facts):
+    if install is None or not facts.command.pulls_release:
         return False
     return not (mirrors.entries(install.root) or install.root.select("proxy"))
 

@@ -15,7 +15,7 @@ from shim.base.findings import Finding, Severity
 from shim.base.terminal import printable
 from shim.checks import extra_manifests
 from shim.checks.facts import ConfigFile, Facts
-from shim.checks.install_methods import INSTALLING, is_final, pulls_release
+from shim.checks.install_methods import INSTALLING, is_final
 from shim.checks.registry import config_check
 from shim.installer.commands import INSTALL_CONFIG
 
@@ -83,7 +83,7 @@ def mirror_entries(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     },
     configs=(INSTALL_CONFIG,),
     commands=INSTALLING,
-    when=pulls_release,
+    when=lambda facts: facts.command.pulls_release,
 )
 def registry_logins(config: ConfigFile, facts: Facts) -> Iterator[Finding]:
     field = config.root.child("pullSecret")

@@ -8,7 +8,7 @@ from shim.assets.config.machines import Machine
 from shim.assets.config.networks import Address, Replicas
 from shim.base.findings import Finding, Severity
 from shim.checks.facts import ConfigFile, Facts
-from shim.checks.install_methods import AGENT_CREATING, claimed_vips, inventory, is_final
+from shim.checks.install_methods import AGENT_CREATING, inventory, is_final
 from shim.checks.registry import check, config_check
 from shim.installer.commands import AGENT_CONFIG, INSTALL_CONFIG
 
@@ -101,7 +101,7 @@ def _of_address(
         return
     subnets, replicas = networks.machine_networks(install.root), networks.replicas(install.root)
     known = owner.network.plain_addresses if owner else [address]
-    vip = next((each for each in claimed_vips(install.root) if each.address == address), None)
+    vip = next((each for each in networks.managed_vips(install.root) if each.address == address), None)
     if vip:
         message = f"the rendezvous address, {address}, is also {vip.field}, and a VIP must be free."
         yield config.finding("rendezvous-is-vip", severity, message, _FIX, field.line)
